@@ -1,0 +1,92 @@
+"""Reading TOML files into validated models, and writing output without losing an input."""
+
+import difflib
+import reprlib
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from bai_verify.errors import InputError
+
+MAX_TOML_BYTES = 8_000_000
+
+
+class Section(BaseModel):
+    """A table of a design or claim file: frozen, finite, and with no unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        # Checked first, since a misspelt key would otherwise be reported as a missing one.
+        if isinstance(data, Mapping):
+            known = [field.alias or name for name, field in cls.model_fields.items()]
+            for key in data:
+                if key not in known:
+                    raise ValueError(f"unknown key {key!r}{suggestion(str(key), known)}")
+        return data
+
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest known one, or all of them."""
+    names = list(known)
+    close = difflib.get_close_matches(word, names, n=1)
+    return f"; did you mean {close[0]!r}?" if close else f"; known: {', '.join(names)}"
+
+
+def read_toml(path: str | Path) -> dict[str, Any]:
+    path = Path(path)
+    try:
+        if path.stat().st_size > MAX_TOML_BYTES:
+            raise InputError(f"{path}: the file is larger than the limit of {MAX_TOML_BYTES} bytes")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{path}: the brackets are nested too deeply") from None
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+
+
+def validate(model: type[M], data: Any, origin: str | Path) -> M:
+    """Build `model` from `data`, or raise one message about the first thing wrong."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"{origin}: {_describe(error.errors()[0])}") from None
+
+
+def _describe(error: ErrorDetails) -> str:
+    field = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in error["loc"]).lstrip(".")
+    if error["type"] == "missing":
+        return f"{field} is missing"
+    if error["type"] == "value_error":
+        message = error["msg"].removeprefix("Value error, ")
+        return f"{field}: {message}" if field else message
+    limit = error["msg"].removeprefix("Input ")
+    return f"{field} is {reprlib.repr(error['input'])}: {limit[0].lower()}{limit[1:]}"
+
+
+def check_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> Path:
+    """Refuse, before any work is done, an output that cannot be written or that is an input."""
+    path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path}: the output is a folder; name a file")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: the folder {path.parent} does not exist")
+    for source in map(Path, inputs):
+        if path.exists() and source.exists() and path.samefile(source):
+            raise InputError(f"{path}: the output would overwrite an input; choose another name")
+    return path
