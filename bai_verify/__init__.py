@@ -7,10 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from bai_verify.allocation import allocate as allocate
     from bai_verify.errors import InputError as InputError
 
 _HOMES = {
     "InputError": "errors",
+    "allocate": "allocation",
 }
 
 __all__ = list(_HOMES)
