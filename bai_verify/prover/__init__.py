@@ -1,0 +1,1 @@
+"""Statements as trees, and the exact reasoning that earns `proved` and `refuted`."""
