@@ -1,0 +1,146 @@
+"""A path or a data frame in; the wanted columns out, with incomplete rows dropped and counted."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import NoReturn
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from bai_verify.errors import InputError
+from bai_verify.tables.columns import (
+    BadCell,
+    Decimal,
+    Labels,
+    as_labels,
+    as_numbers,
+    as_times,
+    number_in,
+    used_labels,
+)
+from bai_verify.tables.sources import Cells, Source, fetch, fold
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What became of a table's rows."""
+
+    rows_read: int
+    rows_used: int
+    blanks: Mapping[str, int]  # by column, where there are any; a row may count under several
+    notes: tuple[str, ...]  # labels that look like two spellings of one
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The complete rows of the wanted columns, keyed by the names that the caller used."""
+
+    numbers: Mapping[str, NDArray[np.float64]]  # times too, as numbers that sort alike
+    labels: Mapping[str, Labels]
+    reading: Reading
+    origin: str  # the path, or "data frame"
+    place: Callable[[int], str]  # where a person finds the kept row at this position
+
+    def require(self, column: str, holds: NDArray[np.bool_], limit: str) -> None:
+        """Refuse the first row of a number column at which `holds` is false."""
+        if not holds.all():
+            position = int(np.argmin(holds))
+            value = self.numbers[column][position]
+            self.refuse(position, f"{column} is {value:.10g}: should {limit}")
+
+    def refuse(self, position: int, message: str) -> NoReturn:
+        raise InputError(f"{self.origin}: {self.place(position)}: {message}")
+
+
+def read_table(
+    source: Source,
+    *,
+    numbers: Sequence[str] = (),
+    labels: Sequence[str] = (),
+    times: Sequence[str] = (),
+    decimal: Decimal | None = None,
+    sheet: str | None = None,
+) -> Columns:
+    """Read columns from a CSV, TSV, xlsx, Parquet or Stata file, or from a data frame.
+
+    Args:
+        source: A path, a data frame, or a mapping of columns.
+        numbers: Columns of finite numbers. Names match whatever their case and spacing.
+        labels: Columns whose cells are kept as typed.
+        times: Columns of numbers or ISO dates.
+        decimal: The decimal mark, needed only where it could also group thousands.
+        sheet: The sheet of a workbook, needed only if several have these columns.
+
+    Raises:
+        InputError: Naming the file, and the row and column where there is one.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"decimal is {decimal!r}: should be '.' or ','")
+    origin = str(source) if isinstance(source, str | PathLike) else "data frame"
+    names = list(dict.fromkeys([*labels, *numbers, *times]))
+    try:
+        cells = fetch(source, [str(name) for name in names], sheet)
+    except InputError as error:
+        raise InputError(f"{origin}: {error}") from None
+
+    values, coded = {}, {}
+    try:
+        for name in [*numbers, *times]:
+            convert = as_numbers if name in numbers else as_times
+            values[name] = convert(cells.columns[str(name)], decimal, cells.separator)
+        for name in labels:
+            coded[name] = as_labels((cells.value_labels or cells.columns)[str(name)])
+    except BadCell as error:
+        raise InputError(f"{origin}: {cells.place(error.position)}: {name} {error}") from None
+
+    blank = {n: np.isnan(values[n]) if n in values else coded[n][1] < 0 for n in names}
+    blanks = {name: int(mask.sum()) for name, mask in blank.items() if mask.any()}
+    complete = ~np.logical_or.reduce(list(blank.values()))
+    kept = np.flatnonzero(complete)
+    if not kept.size:
+        counted = ", ".join(f"{name} has {count:,}" for name, count in blanks.items())
+        cause = f"every row has a blank ({counted})" if blanks else "there are no rows"
+        raise InputError(f"{origin}: {cause}")
+    place = cells.place
+    if _is_total(cells, int(kept[-1])):
+        raise InputError(f"{origin}: {place(int(kept[-1]))} is a row of totals; remove it")
+    found = {name: used_labels(texts, codes[kept]) for name, (texts, codes) in coded.items()}
+    notes = tuple(note for name in found if (note := _lookalikes(name, found[name])))
+    return Columns(
+        {name: column[kept] for name, column in values.items()},
+        found,
+        Reading(len(complete), len(kept), blanks, notes),
+        origin,
+        lambda position: place(int(kept[position])),
+    )
+
+
+def require_distinct(**roles: str | None) -> None:
+    """Refuse one column named for two roles, such as both the arm and the outcome."""
+    seen: dict[str, str] = {}
+    for role, column in roles.items():
+        if column is not None and seen.setdefault(column, role) != role:
+            raise InputError(f"{seen[column]} and {role} are both {column!r}: should differ")
+
+
+def _is_total(cells: Cells, position: int) -> bool:
+    """Whether the row is headed "Total". An arm of that name would head other rows as well."""
+    if cells.margin is None:
+        return False
+    margin = cells.margin.cast(pa.binary())
+    word = fold(margin[position].as_py().decode(errors="replace")).rstrip(":")
+    alone: bool = pc.index(margin, margin[position]).as_py() == position
+    return alone and word in ("total", "totals", "grand total", "sum", "mean", "average")
+
+
+def _lookalikes(column: str, labels: Labels) -> str | None:
+    seen: dict[str | float, str] = {}
+    for name in map(str, labels.names):
+        value = number_in(name)
+        key = value if abs(value) < 2**53 else fold(name).rstrip(".")
+        if seen.setdefault(key, name) != name:
+            return f"{column} has both {seen[key]!r} and {name!r}, which are kept apart."
+    return None
