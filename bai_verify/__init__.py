@@ -8,11 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bai_verify.allocation import allocate as allocate
+    from bai_verify.allocation.plan import allocate_pilot as allocate_pilot
+    from bai_verify.audit.run import audit_design as audit_design
+    from bai_verify.bandit.logs import aipw as aipw
     from bai_verify.errors import InputError as InputError
+    from bai_verify.instrument.analysis import iv as iv
 
 _HOMES = {
     "InputError": "errors",
+    "aipw": "bandit.logs",
     "allocate": "allocation",
+    "allocate_pilot": "allocation.plan",
+    "audit_design": "audit.run",
+    "iv": "instrument.analysis",
 }
 
 __all__ = list(_HOMES)

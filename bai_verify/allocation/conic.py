@@ -55,7 +55,7 @@ def run_solver(program: cp.Problem) -> bool:
 def positive(values: ArrayLike) -> Floats:
     """A solver's nonnegative values, which can come back as zero or a little below it."""
     array = np.asarray(values, dtype=float)
-    return np.maximum(array, 1e-30 * max(float(array.max()), 1e-30))
+    return array.clip(min=1e-30 * max(float(array.max()), 1e-30))
 
 
 def fill(pull: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:

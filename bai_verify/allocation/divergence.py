@@ -73,8 +73,7 @@ def _nearest_gaussians(problem: Problem, weights: Floats) -> tuple[Floats, Float
 
     Shifts are rivals × contexts × (best arm, rival), in standard deviations.
     """
-    pairs = [[problem.best, rival] for rival in problem.rivals]
-    sd, share = (np.moveaxis(table[:, pairs], 1, 0) for table in (problem.sd, weights))
+    sd, share = (np.moveaxis(table[:, problem.pairs], 1, 0) for table in (problem.sd, weights))
     direction = sd / share  # stationarity: each mean moves in proportion to σ²/w
     closed = (sd * direction).sum(axis=2) @ problem.probs
     shifts = direction * (problem.gaps[problem.rivals] / closed)[:, None, None]
@@ -90,15 +89,14 @@ def _best_response(problem: Problem, start: Floats, unit: float) -> tuple[Floats
     ratio, rate = cp.Variable(start.shape), cp.Variable()
     terms = problem.probs[:, None] * problem.sd**2 / start
     cones, rivals, scales = [], [], []
-    for rival in problem.rivals:
-        pair = [problem.best, rival]
+    for pair in problem.pairs:
         curvature = terms[:, pair].sum()
         price, penalty = cp.Variable(), cp.Variable(2 * contexts)
         share = cp.vec(ratio[:, pair], order="C")
         # penalty ≥ price² / share, cell by cell
         sides = cp.vstack([2 * price * np.ones(2 * contexts), penalty - share])
         cones.append(cp.SOC(penalty + share, sides))
-        scales.append(unit * curvature / problem.gaps[rival] ** 2)
+        scales.append(unit * curvature / problem.gaps[pair[1]] ** 2)
         rivals.append(price - terms[:, pair].ravel() / curvature @ penalty / 2 >= scales[-1] * rate)
     budget = cp.sum(cp.multiply(start, ratio), axis=1) <= 1
     if not run_solver(cp.Problem(cp.Maximize(rate), [*cones, *rivals, budget])):

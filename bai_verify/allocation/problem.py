@@ -42,6 +42,11 @@ class Problem:
         """Every arm but the best."""
         return np.flatnonzero(self.gaps)
 
+    @property
+    def pairs(self) -> NDArray[np.intp]:
+        """A row (best arm, rival) for each rival."""
+        return np.column_stack([np.full(self.arms - 1, self.best), self.rivals])
+
     def variance(self, weights: Floats) -> float:
         costs = self.probs @ (self.sd * (self.sd / weights))
         if self.best is None:

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bai_verify.allocation.dual import solve_dual
-from bai_verify.allocation.problem import Floats, Problem, as_weights, make_problem
+from bai_verify.allocation.problem import Floats, Problem, as_floats, as_weights, make_problem
 from bai_verify.errors import InputError
 
 Route = Literal["dual", "conic"]
 TOLERANCE = {"dual": 1e-9, "conic": 1e-6}
+NEGLIGIBLE_LOSS = 0.1  # a share of extra samples that is not worth an unequal design
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Allocation:
     lower_bound: float  # recomputed from a feasible point of the dual
     route: Route
     problem: Problem
+    uniform_allowed: bool  # by the floor and the cap
 
     @property
     def exponent(self) -> float:
@@ -51,6 +53,11 @@ class Allocation:
     @property
     def uniform(self) -> Alternative:
         return self._proportional_to_power(0)
+
+    @property
+    def uniform_is_fine(self) -> bool:
+        """Whether uniform sampling needs at most 10% more samples, and breaks no floor or cap."""
+        return self.uniform_allowed and self.uniform.extra_samples <= NEGLIGIBLE_LOSS
 
     def compare(self, weights: ArrayLike) -> Alternative:
         """Score any other weights, given in the shape of `sd`."""
@@ -107,9 +114,13 @@ def allocate(
         weights, bound = solve_dual(problem)
     variance = problem.variance(weights)
     require_certified(bound, variance, TOLERANCE[route])
-    # Rounding can leave the bound a few units in the last place above the value.
+    even = 1 / problem.arms
+    allowed = (floor is None or as_floats("floor", floor).max() <= even) and (
+        cap is None or as_floats("cap", cap).min() >= even
+    )
+    bound = min(bound, variance)  # rounding can leave it a few units in the last place above
     return Allocation(
-        weights.reshape(problem.shape), variance, min(bound, variance), route, problem
+        weights.reshape(problem.shape), variance, bound, route, problem, bool(allowed)
     )
 
 

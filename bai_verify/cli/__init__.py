@@ -15,6 +15,10 @@ from typing import NoReturn
 from bai_verify.errors import InputError
 
 COMMANDS: tuple[str, ...] = (
+    "allocate",
+    "audit",
+    "aipw",
+    "iv",
 )
 
 

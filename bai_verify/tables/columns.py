@@ -12,11 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from bai_verify.errors import InputError
+
 Label = int | str
 Decimal = Literal[".", ","]
 
 # What R and NumPy write for a missing number. In a column of labels they are labels.
-_MISSING = ["", "NA", "NaN", "nan"]
+MISSING = ["", "NA", "NaN", "nan"]
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _LARGEST = 1e100  # squares and their sums must stay finite
 
@@ -35,6 +37,22 @@ class Labels:
 
     names: tuple[Label, ...]  # as typed; integers if every one is written as a plain integer
     codes: NDArray[np.intp]
+
+    def index(self, option: str, label: Label) -> int:
+        """The position of a label that the user named in `option`."""
+        texts = [str(name) for name in self.names]
+        text = unicodedata.normalize("NFC", str(label)).strip()
+        if text not in texts:
+            raise InputError(f"{option} is {label!r}: should be one of {reprlib.repr(texts)}")
+        return texts.index(text)
+
+    def times(self) -> NDArray[np.float64] | None:
+        """Each row's label as a time, if every label is a number or an ISO date."""
+        try:
+            times = as_times(pa.chunked_array([[str(name) for name in self.names]]))
+        except BadCell:
+            return None
+        return None if np.isnan(times).any() else times[self.codes]
 
 
 def as_numbers(
@@ -113,7 +131,7 @@ def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _blanked(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     text = _trimmed(cells)
-    return pc.if_else(pc.is_in(text, pa.array(_MISSING)), None, text)
+    return pc.if_else(pc.is_in(text, pa.array(MISSING)), None, text)
 
 
 def _parse(

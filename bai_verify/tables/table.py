@@ -1,5 +1,6 @@
 """A path or a data frame in; the wanted columns out, with incomplete rows dropped and counted."""
 
+import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from bai_verify.errors import InputError
 from bai_verify.tables.columns import (
+    MISSING,
     BadCell,
     Decimal,
     Labels,
@@ -31,7 +33,7 @@ class Reading:
     rows_read: int
     rows_used: int
     blanks: Mapping[str, int]  # by column, where there are any; a row may count under several
-    notes: tuple[str, ...]  # labels that look like two spellings of one
+    notes: tuple[str, ...]  # such as labels that look like two spellings of one
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,7 @@ def read_table(
     numbers: Sequence[str] = (),
     labels: Sequence[str] = (),
     times: Sequence[str] = (),
+    success: Mapping[str, object] | None = None,
     decimal: Decimal | None = None,
     sheet: str | None = None,
 ) -> Columns:
@@ -71,6 +74,7 @@ def read_table(
         numbers: Columns of finite numbers. Names match whatever their case and spacing.
         labels: Columns whose cells are kept as typed.
         times: Columns of numbers or ISO dates.
+        success: Number columns to read as 1 where they hold the given value, and else as 0.
         decimal: The decimal mark, needed only where it could also group thousands.
         sheet: The sheet of a workbook, needed only if several have these columns.
 
@@ -86,9 +90,14 @@ def read_table(
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
 
-    values, coded = {}, {}
+    values, coded, notes = {}, {}, []
     try:
         for name in [*numbers, *times]:
+            if success and success.get(name) is not None:
+                values[name], others = _indicator(cells, name, success[name], origin)
+                if len(others) > 1:
+                    notes.append(f"These values of {name} count as 0: {reprlib.repr(others)}.")
+                continue
             convert = as_numbers if name in numbers else as_times
             values[name] = convert(cells.columns[str(name)], decimal, cells.separator)
         for name in labels:
@@ -108,11 +117,11 @@ def read_table(
     if _is_total(cells, int(kept[-1])):
         raise InputError(f"{origin}: {place(int(kept[-1]))} is a row of totals; remove it")
     found = {name: used_labels(texts, codes[kept]) for name, (texts, codes) in coded.items()}
-    notes = tuple(note for name in found if (note := _lookalikes(name, found[name])))
+    notes += [note for name in found if (note := _lookalikes(name, found[name]))]
     return Columns(
         {name: column[kept] for name, column in values.items()},
         found,
-        Reading(len(complete), len(kept), blanks, notes),
+        Reading(len(complete), len(kept), blanks, tuple(notes)),
         origin,
         lambda position: place(int(kept[position])),
     )
@@ -124,6 +133,28 @@ def require_distinct(**roles: str | None) -> None:
     for role, column in roles.items():
         if column is not None and seen.setdefault(column, role) != role:
             raise InputError(f"{seen[column]} and {role} are both {column!r}: should differ")
+
+
+def _indicator(
+    cells: Cells, name: str, success: object, origin: str
+) -> tuple[NDArray[np.float64], list[str]]:
+    """1 where the column holds `success`, 0 elsewhere and NaN if blank; and the other values."""
+    for saved in filter(None, (cells.columns, cells.value_labels)):
+        texts, codes = as_labels(saved[str(name)])
+        is_success = [_meaning(text) == _meaning(str(success)) for text in texts]
+        if any(is_success):
+            worth = np.where(is_success, 1.0, np.where(np.isin(texts, MISSING), np.nan, 0.0))
+            others = [text for text, value in zip(texts, worth, strict=True) if value == 0]
+            return np.append(worth, np.nan)[codes], others
+    raise InputError(
+        f"{origin}: success is {success!r}: should be a value of {name}: {reprlib.repr(texts)}"
+    )
+
+
+def _meaning(text: str) -> str | float:
+    """The same for two spellings of one word or number."""
+    value = {"true": 1.0, "false": 0.0}.get(fold(text), number_in(text))
+    return value if abs(value) < 2**53 else fold(text).rstrip(".")
 
 
 def _is_total(cells: Cells, position: int) -> bool:
@@ -139,8 +170,7 @@ def _is_total(cells: Cells, position: int) -> bool:
 def _lookalikes(column: str, labels: Labels) -> str | None:
     seen: dict[str | float, str] = {}
     for name in map(str, labels.names):
-        value = number_in(name)
-        key = value if abs(value) < 2**53 else fold(name).rstrip(".")
+        key = _meaning(name)
         if seen.setdefault(key, name) != name:
             return f"{column} has both {seen[key]!r} and {name!r}, which are kept apart."
     return None

@@ -1,0 +1,116 @@
+"""Find the optimal sampling shares, from standard deviations or a pilot."""
+
+import argparse
+import re
+
+from bai_verify.cli.table_options import (
+    FILE_HELP,
+    add_outcome_options,
+    add_table_options,
+    table_options,
+)
+from bai_verify.errors import InputError
+from bai_verify.files import check_output
+from bai_verify.report.document import Report
+
+EXAMPLE = (
+    "bai-verify allocate --sd 1,2,3\n"
+    "  bai-verify allocate pilot.csv --arm arm --outcome score --budget 600"
+)
+
+_SD_ONLY = ("sd", "context_probs", "gaps")
+_PILOT = ("arm", "outcome", "stratum", "count", "minimize", "success", "pool")
+_PLAN = ("budget", "target_error")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    # Take "-1,2" as a value, as Python 3.14 does, so that its error names the number.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
+    parser.add_argument("file", nargs="?", metavar="FILE", help=f"a pilot: {FILE_HELP}")
+    parser.add_argument("--best", metavar="ARM", help="the best arm, if it is known")
+    parser.add_argument("--floor", metavar="LIST", help="the least share: one, or one per arm")
+    parser.add_argument("--cap", metavar="LIST", help="the greatest share: one, or one per arm")
+    parser.add_argument(
+        "--route", choices=["dual", "conic"], help="dual, or conic (CVXPY) with a floor or a cap"
+    )
+    known = parser.add_argument_group("from standard deviations")
+    known.add_argument(
+        "--sd",
+        action="append",
+        metavar="LIST",
+        help="one per arm; for contexts repeat the option, or write '1,6,1;1,1,6'",
+    )
+    known.add_argument("--context-probs", metavar="LIST", help="one per context (default: equal)")
+    known.add_argument("--gaps", metavar="LIST", help="each arm's gap, with 0 for the best")
+    pilot = parser.add_argument_group("from a pilot")
+    add_outcome_options(pilot, required=False)
+    pilot.add_argument("--count", metavar="COLUMN", help="how many subjects a row stands for")
+    pilot.add_argument(
+        "--pool", action="store_true", help="give an empty cell its arm's pooled mean and sd"
+    )
+    pilot.add_argument("--budget", type=int, metavar="N", help="divide N subjects")
+    pilot.add_argument(
+        "--target-error", type=float, metavar="E", help="find the budget whose error is E"
+    )
+    pilot.add_argument("--write-design", metavar="TOML", help="save a design to simulate or audit")
+    add_table_options(parser)
+
+
+def run(args: argparse.Namespace) -> Report:
+    if args.file is None and args.sd is None:
+        raise InputError("give --sd, or a pilot FILE with --arm and --outcome")
+    pilot_only = (*_PILOT, *_PLAN, "write_design", "decimal", "sheet")
+    for name in pilot_only if args.file is None else _SD_ONLY:
+        if getattr(args, name) is not None and getattr(args, name) is not False:
+            fit = "needs" if args.file is None else "does not go with"
+            raise InputError(f"--{name.replace('_', '-')} {fit} a pilot FILE")
+    return _from_sd(args) if args.file is None else _from_pilot(args)
+
+
+def _from_sd(args: argparse.Namespace) -> Report:
+    from bai_verify.allocation import allocate
+    from bai_verify.report.allocation import allocation_report
+
+    rows = [_numbers("sd", row) for given in args.sd for row in given.split(";")]
+    allocation = allocate(
+        rows[0] if len(rows) == 1 else rows,
+        _optional(args, "context_probs"),
+        int(args.best) if args.best and args.best.isdecimal() else args.best,
+        _optional(args, "gaps"),
+        floor=_optional(args, "floor"),
+        cap=_optional(args, "cap"),
+        route=args.route,
+    )
+    return allocation_report(allocation)
+
+
+def _from_pilot(args: argparse.Namespace) -> Report:
+    if args.arm is None or args.outcome is None:
+        raise InputError("a pilot FILE needs --arm and --outcome, each the name of a column")
+    output = None if args.write_design is None else check_output(args.write_design, [args.file])
+
+    from bai_verify.allocation.plan import allocate_pilot
+    from bai_verify.report.pilot import design_text, pilot_report
+
+    plan = allocate_pilot(
+        args.file,
+        **{name: getattr(args, name) for name in (*_PILOT, *_PLAN, "best", "route")},
+        floor=_optional(args, "floor"),
+        cap=_optional(args, "cap"),
+        **table_options(args),
+    )
+    if output:
+        output.write_text(design_text(plan), encoding="utf-8")
+    return pilot_report(plan, args.write_design)
+
+
+def _optional(args: argparse.Namespace, name: str) -> list[float] | None:
+    text = getattr(args, name)
+    return None if text is None else _numbers(name, text)
+
+
+def _numbers(name: str, text: str) -> list[float]:
+    try:
+        return [float(item) for item in text.split(",")]
+    except ValueError:
+        raise InputError(f"{name} is {text!r}: should be numbers with commas between") from None
