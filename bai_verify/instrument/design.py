@@ -4,18 +4,27 @@ import math
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from bai_verify.files import Section, validate
 
-MAX_ROUNDS = 10**15  # counts stay exact in a float
+MAX_ROUNDS = 10**12  # counts, and the waiting times drawn for them, stay within 64 bits
 MAX_ATOMS = 2001
 
 
 def _no_booleans(value: Any) -> Any:
     if isinstance(value, bool):
-        raise ValueError(f"is {str(value).lower()}: should be a whole number")
+        raise ValueError(f"{str(value).lower()} should be a whole number")
     return value
+
+
+def _clear_of_the_ends(margin: float) -> AfterValidator:
+    def check(value: float) -> float:
+        if not margin <= value <= 1 - margin:
+            raise ValueError(f"{value} should be at least {margin} away from 0 and from 1")
+        return value
+
+    return AfterValidator(check)
 
 
 Real = Annotated[float, Field(strict=True)]
@@ -61,7 +70,7 @@ class Priors(Section):
 class World(Section):
     """The reward is y = θx + g(type) + noise, and treatment has a private cost."""
 
-    type0_share: Annotated[Real, Field(ge=1e-6, le=1 - 1e-6)]
+    type0_share: Annotated[Proportion, _clear_of_the_ends(1e-6)]
     noise_sd: Annotated[Shift, Field(ge=0)]
     confounding: tuple[Shift, Shift]
     cost_bound: Annotated[Real, Field(ge=0, le=1)]
@@ -84,6 +93,10 @@ class World(Section):
         return max(map(abs, self.confounding))
 
     @property
+    def shares(self) -> tuple[float, float]:
+        return self.type0_share, 1 - self.type0_share
+
+    @property
     def type_costs(self) -> tuple[float, float]:
         """Each type's cost of treatment; by default the one that makes it hardest to persuade."""
         return self.costs or (self.cost_bound, -self.cost_bound)
@@ -97,7 +110,7 @@ class Algorithm(Section):
     l1: Rounds
     h: Rounds
     tau: Proportion
-    delta: Annotated[Proportion, Field(ge=1e-100)]
+    delta: Annotated[Proportion, _clear_of_the_ends(1e-100)]
     radius: RadiusKind = "printed"
 
     @property

@@ -1,0 +1,100 @@
+"""The report of `bai-verify iv`."""
+
+import math
+from dataclasses import fields
+
+from bai_verify.instrument.analysis import IVResult, Radii, Radius
+from bai_verify.instrument.regression import Intervals
+from bai_verify.report.document import Block, Facts, Heading, Report, Table, Text, number
+from bai_verify.report.reading import reading_blocks, reading_data
+
+_WEAK_F = 10
+_FEW_CLUSTERS = 30
+
+
+def iv_report(result: IVResult, *, outcome: str, treatment: str) -> Report:
+    title = f"Effect of {treatment} on {outcome}, by two-stage least squares"
+    robust = f"CR0, {result.clusters:,} clusters" if result.clusters else "HC0"
+    classical = "homoskedastic, unclustered" if result.clusters else "homoskedastic"
+    warnings = _warnings(result)
+    facts = [
+        ("estimate", number(result.estimate)),
+        ("standard error", f"{number(result.se)} ({robust})"),
+        ("95% Wald interval", _set((result.interval,))),
+        ("95% Anderson-Rubin", f"{_set(result.anderson_rubin)} ({classical}, χ²)"),
+        ("", f"{_set(result.anderson_rubin_robust)} ({robust})"),
+        ("first stage", number(result.first_stage)),
+        ("first-stage F", f"{number(result.f_classical)} ({classical}, divisor n - k)"),
+        ("", f"{number(result.f_robust)} ({robust})"),
+        ("least squares", f"{number(result.least_squares)} (ignores the instrument)"),
+    ]
+    blocks: list[Block] = [Heading(title), *reading_blocks(result.reading), Facts(facts)]
+    blocks += [Text(warning, "warn") for warning in warnings]
+    if result.radii:
+        blocks += _radius_blocks(result, result.radii)
+    elif result.no_radius_because:
+        reason = f"Theorem 2.1 does not apply, so there is no radius: {result.no_radius_because}."
+        blocks.append(Text(reason, "faint"))
+    else:
+        hint = "For finite-sample radii give --outcome-range, or --sigma and --upsilon."
+        blocks.append(Text(hint, "faint"))
+    data = {f.name: getattr(result, f.name) for f in fields(result) if f.name != "reading"}
+    data |= {"se_kind": "CR0" if result.clusters else "HC0", "warnings": warnings}
+    return Report(title, blocks, data | reading_data(result.reading))
+
+
+def _set(pieces: Intervals) -> str:
+    if pieces == ((-math.inf, math.inf),):
+        return "the whole line"
+    return " and ".join(
+        f"{'(' if math.isinf(low) else '['}{number(low)}, "
+        f"{number(high)}{')' if math.isinf(high) else ']'}"
+        for low, high in pieces
+    )
+
+
+def _warnings(result: IVResult) -> list[str]:
+    found = []
+    if min(result.f_classical, result.f_robust) < _WEAK_F:
+        found.append(
+            f"The instrument is weak (F below {_WEAK_F}): rely on the Anderson-Rubin set, not on "
+            "the Wald interval."
+        )
+    if result.clusters and result.clusters < _FEW_CLUSTERS:
+        found.append(f"With only {result.clusters} clusters the standard error may be too small.")
+    if result.redundant_controls:
+        found.append(
+            f"Controls left out as constant or implied by the others: {result.redundant_controls}."
+        )
+    if result.radii:
+        allowed = math.hypot(result.radii.sigma, result.radii.upsilon)
+        if result.residual_sd > allowed * (1 + 3 / math.sqrt(result.rows_used)):  # beyond chance
+            found.append(
+                f"The residuals have standard deviation {number(result.residual_sd)}, more than "
+                f"the {number(allowed)} that σ and Υ allow. If these bounds are too small, or the "
+                "effect varies, so are the radii that rest on them."
+            )
+    return found
+
+
+def _radius_blocks(result: IVResult, radii: Radii) -> list[Block]:
+    def row(name: str, bound: Radius) -> list[str]:
+        rows, size = bound.rows_to_fix_sign, abs(result.estimate)
+        needed = number(math.ceil(rows)) if rows < 1e15 else number(rows)
+        return [name, number(bound.radius), "yes" if bound.radius < size else "no", needed]
+
+    rows = [row("Theorem 2.1", radii.printed), row("sharp", radii.sharp)]
+    if radii.sharp_varying:
+        rows.append(row("sharp, effects may vary", radii.sharp_varying))
+    return [
+        Heading(
+            f"Finite-sample radii (σ = {number(radii.sigma)}, Υ = {number(radii.upsilon)}, "
+            f"δ = {number(radii.delta)})"
+        ),
+        Table(["bound", "radius", "sign fixed", "rows to fix the sign"], rows),
+        Text(
+            "The first two take the effect to be the same for everyone. The last column supposes "
+            "that the estimate and the compliance stay as they are.",
+            "faint",
+        ),
+    ]
