@@ -127,8 +127,8 @@ def _moments(
 
 
 def _pooled(n: NDArray[np.int64], mean: Floats, squares: Floats) -> Floats:
-    """Each arm's variance within strata; for an arm with none, that of all the outcomes."""
-    within = squares.sum(axis=0) / np.maximum(np.maximum(n - 1, 0).sum(axis=0), 1)
+    """Each arm's variance in the strata where it varies; failing any, that of all the outcomes."""
+    within = squares.sum(axis=0) / np.maximum(((n - 1) * (squares > 0)).sum(axis=0), 1)
     between = (n * (mean - np.average(mean, weights=n)) ** 2).sum()
     pooled: Floats = np.where(within > 0, within, (squares.sum() + between) / (n.sum() - 1))
     return pooled

@@ -13,6 +13,7 @@ from bai_verify.bandit.logs_scores import (
     Indices,
     Log,
     Scorer,
+    event_share,
     outcome_span,
     run_starts,
     unseen_reach,
@@ -21,6 +22,7 @@ from bai_verify.errors import InputError
 from bai_verify.tables import Columns, Decimal, Label, Reading, Source, read_table, require_distinct
 
 MAX_ARMS = 2000
+FEW_EVENTS = 10  # below this many, a standard error is too noisy to stand alone
 LEAST_PROPENSITY = 1e-40  # keeps the squared scores finite
 
 
@@ -203,7 +205,8 @@ class _Fit:
         squares = total((weighted - mean[log.arm]) ** 2) + (rows - self.draws) * mean**2
         self.ipw = np.array([mean, np.sqrt(squares / (rows * (rows - 1.0)))])
 
-        self._scorer, self._span = Scorer(log), outcome_span(log.outcome)
+        self._span, self._event_share = outcome_span(log.outcome), event_share(log, arms)
+        self._scorer = Scorer(log)
         self.aipw = np.array([_mean_and_se(self._scorer.scores(a)) for a in range(arms)]).T
 
     def estimates(self, fitted: Floats, size: Floats, tail: float) -> Estimates:
@@ -229,7 +232,8 @@ class _Fit:
         return leader, standing
 
     def _reach(self, size: Floats, tail: float) -> Floats:
-        return np.array(unseen_reach(self.sample_mean[0], size, self._span, tail))
+        reach = unseen_reach(self.sample_mean[0], size, self._span, tail)
+        return np.where(self._event_share * size < FEW_EVENTS, reach, 0.0)
 
 
 def _mean_and_se(scores: Floats) -> tuple[float, float]:

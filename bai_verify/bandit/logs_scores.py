@@ -88,6 +88,16 @@ def unseen_reach(
     return missed * (mean - span[0]), missed * (span[1] - mean)
 
 
+def event_share(log: Log, arms: int) -> Floats:
+    """Each arm's share of outcomes away from its lowest or its highest, whichever is commoner."""
+    low, high = np.full(arms, np.inf), np.full(arms, -np.inf)
+    np.minimum.at(low, log.arm, log.outcome)
+    np.maximum.at(high, log.arm, log.outcome)
+    away = [np.bincount(log.arm, log.outcome != end[log.arm], arms) for end in (low, high)]
+    share: Floats = np.min(away, axis=0) / np.bincount(log.arm, minlength=arms)
+    return share
+
+
 def outcome_span(outcome: Floats) -> tuple[float, float]:
     low, high = float(outcome.min()), float(outcome.max())
     if low < high:

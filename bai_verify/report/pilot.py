@@ -1,13 +1,12 @@
 """A plan made from a pilot, and the design file that describes it."""
 
 import json
-import tomllib
 from typing import Any
 
 import numpy as np
+import tomli_w
 
 from bai_verify.allocation.plan import Plan, Schedule
-from bai_verify.allocation.problem import Floats
 from bai_verify.bandit.design import BestArmDesign
 from bai_verify.files import validate
 from bai_verify.report.allocation import allocation_blocks, allocation_data, cell_table, shortened
@@ -55,7 +54,12 @@ def _budget_blocks(plan: Plan, optimal: Schedule, uniform: Schedule) -> list[Blo
                 f"{_chance(plan.target_error)}; uniform needs {number(plan.uniform_budget)}."
             )
         )
-    blocks += cell_table(optimal.counts.tolist(), plan.pilot.arms, plan.pilot.strata, "stratum")
+    arms, strata, counts = plan.pilot.arms, plan.pilot.strata, optimal.counts.tolist()
+    if len(strata) > 1:
+        blocks += cell_table(counts, arms, strata, "stratum")
+    else:
+        rows = [[str(arm), number(count)] for arm, count in zip(arms, counts[0], strict=True)]
+        blocks += shortened(["arm", "count"], rows)
     blocks.append(
         Table(
             ["chance of the wrong arm", "these counts", "uniform"],
@@ -109,30 +113,24 @@ def _data(plan: Plan) -> dict[str, Any]:
 def design_text(plan: Plan) -> str:
     """The plan as a `best-arm` design, at its budget or else at the pilot's size."""
     pilot, weights = plan.pilot, plan.allocation.weights
-    stratified = weights.ndim == 2
     mean = -pilot.mean if plan.minimize else pilot.mean
-    lines = [
-        # JSON escapes line breaks, so a label cannot leave its comment.
-        f"# Arms: {json.dumps(pilot.arms)}",
-        f"# Strata: {json.dumps(pilot.strata)}" if stratified else None,
-        "# A lower outcome is better, so the means are negated." if plan.minimize else None,
-        'kind = "best-arm"',
-        f"budget = {plan.budget or pilot.reading.rows_used}",
-        "\n[rewards]",
-        'family = "gaussian"',
-        f"context_probs = {_array(pilot.probs)}" if stratified else None,
-        f"mean = {_array(mean.reshape(weights.shape))}",
-        f"sd = {_array(pilot.sd.reshape(weights.shape))}",
-        "\n[strategy]",
-        'name = "fixed"',
-        f"weights = {_array(weights)}",
-    ]
-    text = "".join(f"{line}\n" for line in lines if line)
-    validate(BestArmDesign, tomllib.loads(text), "the pilot gives no valid design")
-    return text
-
-
-def _array(values: Floats) -> str:
-    if values.ndim == 1:
-        return str(values.tolist())
-    return "[\n" + "".join(f"    {_array(row)},\n" for row in values) + "]"
+    rewards = {
+        "family": "gaussian",
+        "mean": mean.reshape(weights.shape).tolist(),
+        "sd": pilot.sd.reshape(weights.shape).tolist(),
+    }
+    # JSON escapes line breaks, so a label cannot leave its comment.
+    comments = [f"Arms: {json.dumps(pilot.arms)}"]
+    if weights.ndim == 2:
+        rewards["context_probs"] = pilot.probs.tolist()
+        comments.append(f"Strata: {json.dumps(pilot.strata)}")
+    if plan.minimize:
+        comments.append("A lower outcome is better, so the means are negated.")
+    design = {
+        "kind": "best-arm",
+        "budget": plan.budget or pilot.reading.rows_used,
+        "rewards": rewards,
+        "strategy": {"name": "fixed", "weights": weights.tolist()},
+    }
+    validate(BestArmDesign, design, "the pilot gives no valid design")
+    return "".join(f"# {comment}\n" for comment in comments) + tomli_w.dumps(design)

@@ -116,10 +116,12 @@ def read_table(
     place = cells.place
     if _is_total(cells, int(kept[-1])):
         raise InputError(f"{origin}: {place(int(kept[-1]))} is a row of totals; remove it")
+    del cells  # the text of a long file outweighs its numbers, and Arrow would hold on to it
+    pa.default_memory_pool().release_unused()
     found = {name: used_labels(texts, codes[kept]) for name, (texts, codes) in coded.items()}
     notes += [note for name in found if (note := _lookalikes(name, found[name]))]
     return Columns(
-        {name: column[kept] for name, column in values.items()},
+        {name: column[kept] for name, column in values.items()} if blanks else values,
         found,
         Reading(len(complete), len(kept), blanks, tuple(notes)),
         origin,
