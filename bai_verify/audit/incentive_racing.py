@@ -48,7 +48,7 @@ def tau_rule(design: IncentiveDesign) -> Rule:
     if best <= 0:
         message = "No τ leaves type 0 a positive radius to reach, so no sample size is enough."
         return rule(status="warn", message=message)
-    waste = (best / limit) ** 2 if limit > 0 else math.inf
+    waste = best / limit * best / limit if limit > 0 else math.inf
     message = f"The best τ for {whom} is {tau}; " + (
         f"this one takes about {waste:.3g} times as many rounds."
         if limit > 0

@@ -10,7 +10,6 @@ from bai_verify.errors import InputError
 from bai_verify.instrument.estimator import (
     TwoStage,
     check_noise,
-    divide,
     printed_radius,
     sharp_radius,
     two_stage,
@@ -177,7 +176,8 @@ def _radii(fit: TwoStage, sigma: float, upsilon: float, delta: float, *, bounded
     size = abs(float(fit.estimate))
 
     def scaled(radius: float) -> Radius:
-        return Radius(float(radius), fit.n * float(divide(radius, size, math.inf)) ** 2)
+        ratio = float(radius) / size if size else math.inf
+        return Radius(float(radius), fit.n * ratio * ratio)
 
     sharp = float(sharp_radius(fit.n, fit.denominator, fit.zbar, **noise))
     varying = None

@@ -65,7 +65,8 @@ def exploit_cutoff(design: IncentiveDesign) -> tuple[float, float]:
 def exploit_chance(design: IncentiveDesign, effects: Floats) -> Floats:
     """P[ξ₀ | θ] at each of the effects."""
     cutoff, spread = exploit_cutoff(design)
-    return np.asarray(ndtr((effects - cutoff) / spread) if spread else effects > cutoff, float)
+    with np.errstate(over="ignore"):  # a tiny spread gives ±inf, and so 0 or 1
+        return np.asarray(ndtr((effects - cutoff) / spread) if spread else effects > cutoff, float)
 
 
 def exploit_breaks(design: IncentiveDesign) -> Floats:
