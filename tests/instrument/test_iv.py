@@ -50,7 +50,7 @@ def test_matches_linearmodels(controls):
 @pytest.mark.parametrize("robust", [False, True])
 def test_anderson_rubin_set_inverts_its_test(robust):
     shapes = set()
-    for pull, leak in [(1.5, 0), (0, 0), (0, 2)]:
+    for pull, leak in [(1.5, 0), (0, -0.5), (0, 0.5), (0, 2)]:
         data = trial(pull)
         data["y"] += leak * data.z
         result = bai_verify.iv(data, **ROLES, controls=["a"])
