@@ -79,7 +79,11 @@ def as_times(
         return as_numbers(cells, decimal, separator)
     except BadCell as not_a_number:
         text = _blanked(cells)
-        times = pd.to_datetime(text.to_pandas(), format="ISO8601", utc=True, errors="coerce")
+        # Chunk by chunk, since pandas makes a Python string of every cell.
+        times = pd.concat(
+            pd.to_datetime(chunk.to_pandas(), format="ISO8601", utc=True, errors="coerce")
+            for chunk in text.chunks
+        )
         unread = np.flatnonzero(times.isna() & text.is_valid().to_numpy())
         if unread.size:
             # The cell to blame is the first that differs in kind from those above it.
@@ -161,7 +165,10 @@ def _parse(
 
 def _decimal_mark(text: pa.ChunkedArray, separator: str | None) -> Decimal:
     """The mark that the column uses, unless every use of it could as well group thousands."""
-    commas, points = (pc.filter(text, pc.match_substring(text, mark)) for mark in ",.")
+    commas = pc.filter(text, pc.match_substring(text, ","))
+    if not len(commas) and separator != ";":
+        return "."
+    points = pc.filter(text, pc.match_substring(text, "."))
     comma_last = pc.any(pc.match_substring_regex(commas, r",[^.]*$")).as_py()
     point_last = pc.any(pc.match_substring_regex(commas, r"\.[^,]*$")).as_py()
     mostly_commas = len(commas) >= len(points) or separator == ";"

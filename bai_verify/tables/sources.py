@@ -34,7 +34,7 @@ _NOT_UTF8 = "the file is not UTF-8 text; save it as CSV UTF-8, xlsx, Parquet or 
 class Cells:
     """The wanted columns as Arrow arrays, before any is read as numbers or labels."""
 
-    columns: Mapping[str, pa.ChunkedArray]
+    columns: dict[str, pa.ChunkedArray]
     place: Callable[[int], str]  # where a person finds the row at this position
     value_labels: Mapping[str, pa.ChunkedArray] | None = None  # Stata's names for its codes
     margin: pa.ChunkedArray | None = None  # a sheet's first column, where "Total" is written
@@ -136,7 +136,9 @@ def _from_text(path: Path, names: Sequence[str]) -> Cells:
     try:
         table = arrow_csv.read_csv(
             path,
-            arrow_csv.ReadOptions(skip_rows=header_line, column_names=keys, use_threads=False),
+            arrow_csv.ReadOptions(
+                skip_rows=header_line, column_names=keys, use_threads=False, block_size=1 << 24
+            ),
             arrow_csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,

@@ -92,16 +92,19 @@ def read_table(
 
     values, coded, notes = {}, {}, []
     try:
-        for name in [*numbers, *times]:
+        for name in names:
+            if name in labels:
+                coded[name] = as_labels((cells.value_labels or cells.columns)[str(name)])
             if success and success.get(name) is not None:
                 values[name], others = _indicator(cells, name, success[name], origin)
                 if len(others) > 1:
                     notes.append(f"These values of {name} count as 0: {reprlib.repr(others)}.")
-                continue
-            convert = as_numbers if name in numbers else as_times
-            values[name] = convert(cells.columns[str(name)], decimal, cells.separator)
-        for name in labels:
-            coded[name] = as_labels((cells.value_labels or cells.columns)[str(name)])
+            elif name in numbers or name in times:
+                convert = as_numbers if name in numbers else as_times
+                values[name] = convert(cells.columns[str(name)], decimal, cells.separator)
+            # A long file's text outweighs its numbers, and Arrow would hold on to it.
+            del cells.columns[str(name)]
+            pa.default_memory_pool().release_unused()
     except BadCell as error:
         raise InputError(f"{origin}: {cells.place(error.position)}: {name} {error}") from None
 
@@ -113,11 +116,9 @@ def read_table(
         counted = ", ".join(f"{name} has {count:,}" for name, count in blanks.items())
         cause = f"every row has a blank ({counted})" if blanks else "there are no rows"
         raise InputError(f"{origin}: {cause}")
-    place = cells.place
+    place = cells.place  # all that the result needs to keep
     if _is_total(cells, int(kept[-1])):
         raise InputError(f"{origin}: {place(int(kept[-1]))} is a row of totals; remove it")
-    del cells  # the text of a long file outweighs its numbers, and Arrow would hold on to it
-    pa.default_memory_pool().release_unused()
     found = {name: used_labels(texts, codes[kept]) for name, (texts, codes) in coded.items()}
     notes += [note for name in found if (note := _lookalikes(name, found[name]))]
     return Columns(
