@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
-from pydantic_core import ErrorDetails
 
 from bai_verify.errors import InputError
 
@@ -65,10 +64,11 @@ def validate(model: type[M], data: Any, origin: str | Path) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise InputError(f"{origin}: {_describe(error.errors()[0])}") from None
+        raise InputError(f"{origin}: {first_problem(error)}") from None
 
 
-def _describe(error: ErrorDetails) -> str:
+def first_problem(failure: ValidationError) -> str:
+    error = failure.errors()[0]
     field = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in error["loc"]).lstrip(".")
     if error["type"] == "missing":
         return f"{field} is missing"

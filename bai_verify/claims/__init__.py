@@ -1,0 +1,1 @@
+"""The kinds of claim, finding them in files, and computing their verdicts."""

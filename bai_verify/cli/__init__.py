@@ -15,6 +15,11 @@ from typing import NoReturn
 from bai_verify.errors import InputError
 
 COMMANDS: tuple[str, ...] = (
+    "check",
+    "show",
+    "prove",
+    "sharpen",
+    "init",
     "allocate",
     "audit",
     "aipw",

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from bai_verify.prover.statement import OUTCOME
 from bai_verify.prover.tree import RELATIONS, Node, num
 
 OR, AND, NOT, RELATION, SUM, PRODUCT, POWER, ATOM = range(8)
@@ -54,8 +55,13 @@ def _bare(node: Node) -> str:
             return str(node.value)
         case "E" | "pi":
             return op
+        case "index":
+            return str(node.value[1])
         case "at":
-            return f"{node.value}[{', '.join(map(to_text, args))}]"
+            shown = ", ".join(to_text(arg) for arg in args if arg != OUTCOME)
+            return f"{node.value}[{shown}]" if shown else str(node.value)
+        case "Sum" if args[1] == OUTCOME:
+            return _bare(Node("Mean", args[:1]))
         case "+":
             rest = (signed(arg) for arg in args[1:])
             tail = (f" {'-' if minus else '+'} {to_text(term, PRODUCT)}" for minus, term in rest)

@@ -28,6 +28,13 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Verbatim:
+    """Text whose lines must not be wrapped, such as Markdown."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Facts:
     """Named values, one to a line."""
 
@@ -48,7 +55,7 @@ class Plot:
     draw: Callable[["Axes"], None]
 
 
-Block = Heading | Text | Facts | Table | Plot
+Block = Heading | Text | Verbatim | Facts | Table | Plot
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich import box, progress, table, text
 from rich.console import Console
 
-from bai_verify.report.document import Block, Facts, Heading, Table, Text
+from bai_verify.report.document import Block, Facts, Heading, Table, Text, Verbatim
 
 _STYLES = {"plain": "", "good": "green", "warn": "yellow", "bad": "bold red", "faint": "dim"}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -20,12 +20,12 @@ def printable(words: str) -> str:
 
 def show(blocks: Iterable[Block], console: Console | None = None) -> None:
     console = console or Console()
-    pieces = [piece for block in blocks if (piece := _render(block)) is not None]
+    pieces = [(block, piece) for block in blocks if (piece := _render(block)) is not None]
     with console.capture() as capture:
-        for index, piece in enumerate(pieces):
+        for index, (block, piece) in enumerate(pieces):
             if index:
                 console.line()
-            console.print(piece)
+            console.print(piece, soft_wrap=isinstance(block, Verbatim))
     lines = (line.rstrip() for line in capture.get().splitlines())
     console.file.write("".join(f"{line}\n" for line in lines))
 
@@ -41,6 +41,8 @@ def _render(block: Block) -> text.Text | table.Table | None:
             return text.Text(printable(block.text), style="bold")
         case Text():
             return _text(block)
+        case Verbatim():
+            return _text(block.text)
         case Facts():
             grid = table.Table.grid(padding=(0, 2))
             grid.add_column(style="dim", overflow="fold")

@@ -1,0 +1,20 @@
+"""Prove a relation, or find a point where it fails."""
+
+import argparse
+
+from bai_verify.cli.claim_options import add_statement_options, statement_fields
+from bai_verify.report.document import Report
+
+EXAMPLE = 'bai-verify prove "log(1 + x) <= x" --var x:real --assume "x > -1"'
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("goal", metavar="GOAL", help="a relation, such as 'x < exp(x)'")
+    add_statement_options(parser)
+
+
+def run(args: argparse.Namespace) -> Report:
+    from bai_verify.claims.prove import prove
+    from bai_verify.report.claims import prove_report
+
+    return prove_report(prove(args.goal, timeout=args.timeout, **statement_fields(args)))

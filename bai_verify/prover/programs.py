@@ -1,0 +1,125 @@
+"""Showing that a point minimises a program, and deriving the point when none is given."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import sympy
+
+from bai_verify.errors import InputError
+from bai_verify.prover.argument import Argument, Conclusion, argue
+from bai_verify.prover.clock import Clock
+from bai_verify.prover.derive import KKTPoint, kkt_points
+from bai_verify.prover.notation import to_text
+from bai_verify.prover.problem import Decision, Verdict
+from bai_verify.prover.reasoners import Hints, reasoner_for
+from bai_verify.prover.statement import Binding, Statement, assign
+from bai_verify.prover.symbolic import from_sympy, to_sympy
+from bai_verify.prover.tree import (
+    Node,
+    all_of,
+    app,
+    conjuncts,
+    substitute,
+    total,
+    var,
+    variables,
+    walk,
+)
+
+
+@dataclass(frozen=True)
+class Program:
+    statement: Statement  # declares every variable, and holds the assumptions on the parameters
+    unknowns: tuple[str, ...]
+    objective: Node
+    constraints: Sequence[Node]
+    value: Node | None = None  # the least value, if it is claimed too
+
+
+def minimise(
+    program: Program, point: Mapping[str, Binding] | None, argument: Argument, seconds: float
+) -> Conclusion:
+    clock = Clock(seconds)
+    fixed = [*program.statement.assume, *(term for _, term in (point or {}).values())]
+    for part in (part for node in (*fixed, program.value) if node for part in walk(node)):
+        if part.op in ("var", "at") and part.value in program.unknowns:
+            raise InputError(f"{part.value!r} is minimised over: restrict it under `subject_to`")
+    if point is not None:
+        return _check(program, point, argument, clock)
+    if not program.statement.is_scalar:
+        return Conclusion(
+            Decision(Verdict.UNKNOWN, "a program over families needs its point, `at`")
+        )
+    vars = program.statement.vars
+    for candidate in kkt_points(program.objective, program.unknowns, program.constraints, vars):
+        if clock.expired or variables(*candidate.values.values()) & set(program.unknowns):
+            continue
+        found = {name: ((), term) for name, term in candidate.values.items()}
+        # The value is left out at first: a wrong one must refute the claim, not reject the point.
+        helped = _with_duality(program, candidate, argument, clock.share(0.3))
+        result = _check(replace(program, value=None), found, helped, clock.share(0.7))
+        if result.decision.verdict is Verdict.PROVED:
+            return _derived(program, candidate, result, clock)
+    reason = "no solution of the KKT system was proved to be a minimum"
+    return Conclusion(Decision(Verdict.UNKNOWN, reason, timed_out=clock.ran_out))
+
+
+def _on_parameters(program: Program, goal: Node) -> Statement:
+    """Without the constraints, or a program with no feasible point would pass."""
+    statement = program.statement
+    kept = {name: d for name, d in statement.vars.items() if name not in program.unknowns}
+    ranges = {name: own for name, own in statement.ranges.items() if name in kept}
+    return replace(statement, vars=kept, ranges=ranges, goal=goal)
+
+
+def _check(
+    program: Program, point: Mapping[str, Binding], argument: Argument, clock: Clock
+) -> Conclusion:
+    statement, least = program.statement, assign(program.objective, point)
+    parts = [statement.vars[name].contains(term) for name, (_, term) in point.items()]
+    parts += [assign(constraint, point) for constraint in program.constraints]
+    if program.value is not None:
+        parts.append(app("==", least, program.value))
+    attained = all_of(part for node in parts for part in conjuncts(node))
+    found = argue(_on_parameters(program, attained), Argument(), clock.share(0.4).left).decision
+    if found.verdict is not Verdict.PROVED:
+        evidence = f"the point must be feasible and give the value stated: {found.evidence}"
+        return Conclusion(replace(found, evidence=evidence))
+    bound = app(">=", program.objective, least if program.value is None else program.value)
+    return argue(statement.given(*program.constraints).asking(bound), argument, clock.left)
+
+
+def _with_duality(program: Program, point: KKTPoint, argument: Argument, clock: Clock) -> Argument:
+    """Add the bounds of weak duality, unknown by unknown, as far as they can be proved."""
+    if point.penalty is None:
+        return argument
+    statement, vars = program.statement, program.statement.vars
+    lagrangian = sympy.expand(to_sympy(program.objective + point.penalty, vars))
+    terms = [from_sympy(term) for term in sympy.Add.make_args(lagrangian)]
+    bounds = []
+    for name in program.unknowns:
+        part = total(term for term in terms if variables(term) & set(program.unknowns) == {name})
+        bounds.append(app(">=", part, _simplified(substitute(part, point.values), program)))
+    bounds.append(app("<=", point.penalty, 0))
+    reasoner = reasoner_for(statement.given(*program.constraints), Hints(), clock)
+    proved = [bound for bound in bounds if reasoner.holds(bound, clock.share(0.4))]
+    return replace(argument, facts=proved)
+
+
+def _simplified(term: Node, program: Program) -> Node:
+    return from_sympy(sympy.factor(sympy.simplify(to_sympy(term, program.statement.vars))))
+
+
+def _derived(program: Program, point: KKTPoint, result: Conclusion, clock: Clock) -> Conclusion:
+    least = substitute(program.objective, point.values)
+    shown = ", ".join(f"{to_text(var(name))} = {to_text(t)}" for name, t in point.values.items())
+    evidence = f"the KKT system gives {shown}"
+    if program.value is not None:
+        equal = _on_parameters(program, app("==", least, program.value))
+        found = argue(equal, Argument(), clock.left).decision
+        if found.verdict is not Verdict.PROVED:
+            evidence += f", a minimum, but its value should be the one stated: {found.evidence}"
+            return replace(result, decision=replace(found, evidence=evidence))
+    evidence += f", with value {to_text(_simplified(least, program))}"
+    evidence += f"; it is feasible and no feasible point does better ({result.decision.evidence})"
+    return replace(result, decision=replace(result.decision, evidence=evidence))

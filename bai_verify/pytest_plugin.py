@@ -1,0 +1,87 @@
+"""Claims as tests: pytest collects `*.claims.toml` and `claims_*.py`, one test to a claim.
+
+pytest loads this module in every project, so the rest of the package is imported only on demand.
+"""
+
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from bai_verify.errors import InputError
+
+if TYPE_CHECKING:
+    from bai_verify.claims.runner import Checker
+
+_CHECKER: "pytest.StashKey[Checker]" = pytest.StashKey()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("bai-verify")
+    group.addoption("--claim-timeout", type=float, metavar="SECONDS", help="limit for each claim")
+    group.addoption("--claim-thorough", action="store_true", help="run the longer simulations")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "ClaimFile | None":
+    python = fnmatch(file_path.name, "claims_*.py")
+    # A Python file that pytest collects by itself arrives through the next hook instead.
+    patterns = parent.config.getini("python_files")
+    if python and (parent.session.isinitpath(file_path) or any(map(file_path.match, patterns))):
+        return None
+    if (python and _holds_claims(file_path)) or fnmatch(file_path.name, "*.claims.toml"):
+        return ClaimFile.from_parent(parent, path=file_path)
+    return None
+
+
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> "ClaimFile | None":
+    if fnmatch(module_path.name, "claims_*.py") and _holds_claims(module_path):
+        return ClaimFile.from_parent(parent, path=module_path)
+    return None
+
+
+def _holds_claims(path: Path) -> bool:
+    # Another project's claims_utils.py is none of our business, and must not be run.
+    return b"bai_verify" in path.read_bytes()
+
+
+def _checker(config: pytest.Config) -> "Checker":
+    if _CHECKER not in config.stash:
+        from bai_verify.claims.catalog import Catalog
+        from bai_verify.claims.runner import Checker
+
+        config.stash[_CHECKER] = checker = Checker(
+            Catalog(),
+            timeout=config.getoption("claim_timeout"),
+            thorough=config.getoption("claim_thorough"),
+            workers=1,
+        )
+        config.add_cleanup(checker.close)
+    return config.stash[_CHECKER]
+
+
+class ClaimFile(pytest.File):
+    def collect(self) -> Iterator["ClaimItem"]:
+        try:
+            ids = _checker(self.config).catalog.load(self.path)
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        for name in ids:
+            yield ClaimItem.from_parent(self, name=name)
+
+
+class ClaimItem(pytest.Item):
+    def runtest(self) -> None:
+        from bai_verify.report.claims import outcome_text
+
+        try:
+            [outcome] = _checker(self.config).run([self.name])
+        except InputError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        self.user_properties.append(("verdict", str(outcome.verdict)))
+        if outcome.status != "ok":
+            pytest.fail(outcome_text(outcome), pytrace=False)
+
+    def reportinfo(self) -> tuple[Any, int | None, str]:
+        return self.path, None, f"claim {self.name}"
