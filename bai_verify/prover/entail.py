@@ -1,0 +1,27 @@
+"""Whether assumptions imply a goal, with no question of whether they can hold."""
+
+from bai_verify.prover.budget import Budget
+from bai_verify.prover.definedness import obligations
+from bai_verify.prover.goals import Goal
+from bai_verify.prover.problem import Problem
+from bai_verify.prover.region import assumed
+from bai_verify.prover.search import Search
+from bai_verify.prover.tactics import plans
+
+
+def entails(problem: Problem, *, seconds: float) -> str | None:
+    """How it was shown that the goal is defined and true wherever all the assumptions are.
+
+    None if that was not shown. Assumptions that cannot all hold imply anything.
+    """
+    budget = Budget(seconds)
+    return described(proof_search(problem, budget).run(budget))
+
+
+def proof_search(problem: Problem, budget: Budget) -> Search:
+    region = assumed(problem)
+    return Search([Goal(region, part) for part in obligations(problem.goal)], plans, budget)
+
+
+def described(methods: tuple[str, ...] | None) -> str | None:
+    return None if methods is None else ", ".join(methods) or "normal form and signs"

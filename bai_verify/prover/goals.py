@@ -1,0 +1,51 @@
+"""What a tactic is given, and what it answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bai_verify.prover.definedness import guards
+from bai_verify.prover.normal import Algebra
+from bai_verify.prover.polynomial import Poly
+from bai_verify.prover.region import Region, without_not
+from bai_verify.prover.tree import RELATIONS, Node
+
+
+@dataclass(frozen=True)
+class Goal:
+    """To show: `claim` is false at no point of `region`. It is allowed to be undefined."""
+
+    region: Region
+    claim: Node
+
+    @property
+    def algebra(self) -> Algebra:
+        return self.region.algebra
+
+    @property
+    def gap(self) -> tuple[Poly, str]:
+        """The claim, if it is a relation, as `poly op 0`."""
+        return self.algebra.gap(self.claim)
+
+    def asking(self, poly: Poly, op: str) -> "Goal":
+        """The goal `poly op 0` on the same region."""
+        return Goal(self.region, self.algebra.relation(poly, op))
+
+    def given(self, *conditions: Node) -> "Goal":
+        return Goal(self.region.given(*conditions), self.claim)
+
+    def prepared(self) -> "Goal":
+        """The same goal, on the part of the region where the claim is defined."""
+        claim = without_not(self.claim)
+        needs = guards(claim) if claim.op in RELATIONS else ()
+        missing = [need for need in needs if not self.region.shows(need)]
+        return Goal(self.region.given(*missing) if missing else self.region, claim)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Subgoals that together imply a goal. With none, the goal is proved."""
+
+    method: str  # for the evidence; empty for a step too small to mention
+    subgoals: Sequence[Goal] = ()
+    cost: float = 1.0  # how much the search should dislike it
+    final: bool = False  # whether it loses nothing, so that no later plan is worth making

@@ -1,0 +1,167 @@
+"""Best-first search for a proof, over the plans that the tactics offer.
+
+Sampling and costs only steer it. A goal counts as proved only through a plan whose subgoals all are.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from flint import ctx
+
+from bai_verify.prover.budget import Budget, TooLarge
+from bai_verify.prover.evaluate import Evaluator, Undefined, Unsure
+from bai_verify.prover.goals import Goal, Plan
+from bai_verify.prover.region import Region, names_in
+from bai_verify.prover.sampling import MODERATE, PRECISION, SIMPLE, WIDE, Point, Sampler
+from bai_verify.prover.tree import Node, walk
+
+# A tactic yields plans. It yields a number to say that what it would try next costs that much.
+Tactic = Callable[[Goal, Budget], Iterator[Plan | float]]
+
+MAX_DEPTH = 40
+_STYLES = (SIMPLE, MODERATE, MODERATE, WIDE)
+
+
+@dataclass(eq=False)
+class _Task:
+    goal: Goal
+    weight: float  # a guess at how hard it is
+    cost: float
+    plans: Iterator[Plan | float] | None
+    next_cost: float = 0.0
+    attempts: list["_Attempt"] = field(default_factory=list)
+    methods: tuple[str, ...] | None = None  # once it is proved
+
+
+@dataclass(eq=False)
+class _Attempt:
+    plan: Plan
+    tasks: list[_Task]
+    steps: int = 0
+
+    @property
+    def cost(self) -> float:
+        costs = [task.cost for task in self.tasks]
+        hardest = max(costs, default=0.0)
+        if hardest == math.inf:
+            return hardest
+        # Each step spent makes an attempt dearer, so that none starves the others.
+        return self.plan.cost + hardest + 0.2 * (sum(costs) - hardest) + 0.04 * self.steps
+
+
+class Search:
+    """A search for proofs of some goals, which can be stopped and taken up again."""
+
+    def __init__(self, goals: Sequence[Goal], tactic: Tactic, budget: Budget) -> None:
+        self.tactic, self.budget = tactic, budget
+        self._tasks: dict[Goal, _Task] = {}
+        self._samples: dict[tuple[Region, frozenset[str]], list[Evaluator]] = {}
+        self._root = _Attempt(Plan(""), [self._task(goal) for goal in goals])
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether there is nothing left to try."""
+        return self._root.cost == math.inf
+
+    def run(self, stage: Budget) -> tuple[str, ...] | None:
+        """The methods of a proof, if one is found before `stage` ends."""
+        while (methods := _methods(self._root)) is None and not self.exhausted and stage.left:
+            self._advance(self._root, [])
+        return methods
+
+    def _task(self, goal: Goal) -> _Task:
+        if goal not in self._tasks:
+            if goal.region.shows(goal.claim):
+                self._tasks[goal] = _Task(goal, 0, 0, None, methods=())
+            elif (prepared := goal.prepared()) != goal and prepared.prepared() == prepared:
+                self._tasks[goal] = self._task(prepared)
+            elif self._seems_false(prepared):
+                self._tasks[goal] = _Task(goal, math.inf, math.inf, None)
+            else:
+                weight = _weight(prepared.claim)
+                plans = self.tactic(prepared, self.budget)
+                self._tasks[goal] = _Task(prepared, weight, weight / 2, plans)
+        return self._tasks[goal]
+
+    def _seems_false(self, goal: Goal) -> bool:
+        key = goal.region, goal.region.names | names_in(goal.claim)
+        with ctx.workprec(PRECISION):
+            if key not in self._samples:
+                sampler = Sampler(*key)
+                count = min(8 + 12 * len(key[1]), 40) if len(key[1]) < 10 else 8
+                points = (sampler.draw(_STYLES[i % 4]) for i in range(count))
+                self._samples[key] = [Evaluator(p.values) for p in points if p and _meets(p, goal)]
+            for evaluator in self._samples[key]:
+                try:
+                    if not evaluator.holds(goal.claim):
+                        return True
+                except (Undefined, Unsure):
+                    continue
+        return False
+
+    def _advance(self, attempt: _Attempt, path: list[_Task]) -> None:
+        """Take one step towards finishing an attempt."""
+        attempt.steps += 1
+        pending = [task for task in attempt.tasks if task.methods is None]
+        if not pending:
+            return
+        task = max(pending, key=lambda task: task.cost)
+        if task in path or len(path) > MAX_DEPTH:
+            attempt.plan = Plan("", cost=math.inf)
+            return
+        best = min(task.attempts, key=lambda option: option.cost, default=None)
+        if task.plans and (best is None or task.weight / 2 + task.next_cost < best.cost):
+            self._expand(task)
+        elif best and best.cost < math.inf:
+            self._advance(best, [*path, task])
+        task.attempts = [option for option in task.attempts if option.cost < math.inf]
+        task.methods = next((m for m in map(_methods, task.attempts) if m is not None), None)
+        costs = [option.cost for option in task.attempts]
+        costs.append(task.weight / 2 + task.next_cost if task.plans else math.inf)
+        task.cost = min(costs) if task.methods is None else 0
+
+    def _expand(self, task: _Task) -> None:
+        plan = next(task.plans or iter(()), None)
+        if plan is None:
+            task.plans = None
+        elif not isinstance(plan, Plan):
+            task.next_cost = max(task.next_cost, plan)
+        else:
+            if plan.final:
+                task.plans = None
+            tasks = []
+            try:
+                for goal in plan.subgoals:
+                    tasks.append(self._task(goal))
+                    if tasks[-1].cost == math.inf or tasks[-1] is task:
+                        return
+            except TooLarge:
+                return
+            task.attempts.append(_Attempt(plan, tasks))
+            task.next_cost += 0.5
+
+
+def _meets(point: Point, goal: Goal) -> bool:
+    """Whether the conditions with no variables, which no draw looks at, hold."""
+    closed = (part for part in goal.region.conditions if not names_in(part))
+    try:
+        return all(map(Evaluator(point.values).holds, closed))
+    except (Undefined, Unsure):
+        return False
+
+
+def _methods(attempt: _Attempt) -> tuple[str, ...] | None:
+    found = [attempt.plan.method]
+    for task in attempt.tasks:
+        if task.methods is None:
+            return None
+        found += task.methods
+    return tuple(filter(None, dict.fromkeys(found)))
+
+
+def _weight(claim: Node) -> float:
+    parts = set(walk(claim))
+    hard = ("exp", "log", "Phi", "kl", "sinh", "cosh", "tanh")
+    functions = sum(part.op in hard and bool(names_in(part)) for part in parts)
+    return math.sqrt(len(parts)) / 2 + min(functions, 6) + 0.5 * len(names_in(claim))
