@@ -56,6 +56,7 @@ class IndexedLogic:
         self._statement = statement
         self._algebra = Algebra(statement.independent)
         self._facts: list[Node] = []  # newest first: they are the likeliest to be needed
+        self._stated: list[Node] = []  # the facts as they were learnt, before any summing
         self._defined: set[Node] = set()
         self._unknowns: dict[Node, Node] = {}
         self._abstracted: dict[Node, Node] = {}
@@ -82,6 +83,7 @@ class IndexedLogic:
     def learn(self, fact: Node) -> None:
         for part in conjuncts(_without_products(fact)):
             self._note_comparisons(part)
+            self._stated = [*self._stated, part]
             self._facts.insert(0, part)
             generic = self._generic(part) if part.op in _SUMMABLE else []
             for count in range(1, len(generic) + 1):
@@ -202,8 +204,10 @@ class IndexedLogic:
         for parts in each(*patterns):
             merged = {old: new for part in parts for old, new in part.items()}
             target = self._abstract(rename(goal, merged))
-            facts = [self._abstract(fact) for fact in self._instances(merged)]
-            facts += self._term_bounds(rename(goal, merged), merged)
+            known = list(self._instances(merged))
+            stated = [rename(node, merged) for node in (goal, *self._stated)]
+            known += self._term_bounds(stated, set(merged.values()))
+            facts = list(map(self._abstract, known))
             facts = _relevant([fact for fact in dict.fromkeys(facts) if fact != TRUE], target)
             names = sorted(variables(target, *facts))
             problem = Problem({name: self._domains[name] for name in names}, tuple(facts), target)
@@ -219,17 +223,16 @@ class IndexedLogic:
             for chosen in each(*choices):
                 yield rename(fact, {**merged, **dict(zip(generic, chosen, strict=True))})
 
-    def _term_bounds(self, goal: Node, merged: dict[Node, Node]) -> list[Node]:
-        """A sum of nonnegative terms is at least the sum of those in view."""
+    def _term_bounds(self, nodes: list[Node], members: set[Node]) -> list[Node]:
+        """A sum of nonnegative terms is at least each term that is in view."""
         bounds = []
-        for part in dict.fromkeys(walk(goal)):
-            if part.op != "Sum" or not free_indices(part) <= set(merged.values()):
-                continue
-            body, bound = part.args
-            members = [m for m in dict.fromkeys(merged.values()) if size_of(m) == size_of(bound)]
-            if size_of(bound) != OUTCOMES and self._sign(body) is not Domain.REAL:
-                bounds += [app("<=", rename(body, {bound: member}), part) for member in members]
-        return [self._abstract(bound) for bound in bounds]
+        for part in dict.fromkeys(part for node in nodes for part in walk(node)):
+            if part.op == "Sum" and free_indices(part) <= members:
+                body, bound = part.args
+                if size_of(bound) != OUTCOMES and self._sign(body) is not Domain.REAL:
+                    own = sorted((m for m in members if size_of(m) == size_of(bound)), key=sort_key)
+                    bounds += [app("<=", rename(body, {bound: member}), part) for member in own]
+        return bounds
 
     def _abstract(self, node: Node) -> Node:
         if node not in self._abstracted:

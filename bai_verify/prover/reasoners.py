@@ -81,7 +81,6 @@ class IndexedReasoner:
             raise InputError("a case must be one condition, with no free index or random variable")
         self.statement, self._hints = statement, hints
         self._feasible: bool | None = None
-        self._steps = 0
         picked = replace(statement, fixed=(*statement.fixed, *hints.largest))
         self._logic = IndexedLogic(picked, clock)
         # A finite family has a largest member, provided that every member is defined.
@@ -90,7 +89,6 @@ class IndexedReasoner:
                 self._logic.learn(fact)
 
     def learn(self, fact: Node) -> None:
-        self._steps += 1
         self._logic.learn(fact)
 
     def grant(self, fact: Node, clock: Clock) -> None:
@@ -123,13 +121,16 @@ class IndexedReasoner:
         return _placed(_at_point(problem, rest, clock), shape)
 
     def settle(self, goal: Node, clock: Clock) -> Decision:
-        # Whoever wrote out steps expects a proof; otherwise a slip is as likely, and cheap to find.
-        if not self._steps and (found := self._search(goal, clock.share(0.2), 3)):
+        provable = not self._logic.doubtful
+        # Most proofs and most slips are found at once, so each gets a short turn first.
+        method = self.holds(goal, clock.share(0.15)) if provable else None
+        if not method and (found := self._search(goal, clock.share(0.2), 3)):
             return found
-        method = None if self._logic.doubtful else self.holds(goal, clock.share(0.6))
+        if provable and not method:
+            method = self.holds(goal, clock.share(0.6))
         if method and self._is_feasible(clock):
             return Decision(Verdict.PROVED, method)
-        if not self._logic.doubtful and self._logic.holds(FALSE, clock.share(0.2)):
+        if provable and self._logic.holds(FALSE, clock.share(0.2)):
             return Decision(Verdict.ILL_POSED, "the assumptions cannot all hold")
         if not method and (found := self._search(goal, clock, 12)):
             return found
