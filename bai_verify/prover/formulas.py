@@ -6,6 +6,7 @@ at other points too, which can cost a proof but never earn one.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 from bai_verify.prover.budget import TooLarge
@@ -72,6 +73,7 @@ def branch(node: Node, test: Node, taken: bool) -> Node:
     return rewrite(node, choose)
 
 
+@lru_cache(maxsize=2048)
 def formula(algebra: Algebra, condition: Node, *, logs: bool = False) -> Formula:
     """With `logs`, a comparison of two products is also stated between their logs."""
     if condition.op == "not":

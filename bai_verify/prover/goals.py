@@ -1,12 +1,17 @@
 """What a tactic is given, and what it answers."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from flint import ctx
+
 from bai_verify.prover.definedness import guards
+from bai_verify.prover.evaluate import Evaluator, Undefined, Unsure
 from bai_verify.prover.normal import Algebra
 from bai_verify.prover.polynomial import Poly
-from bai_verify.prover.region import Region, without_not
+from bai_verify.prover.region import Region, names_in, without_not
+from bai_verify.prover.sampling import PRECISION, samples
 from bai_verify.prover.tree import RELATIONS, Node
 
 
@@ -32,6 +37,15 @@ class Goal:
 
     def given(self, *conditions: Node) -> "Goal":
         return Goal(self.region.given(*conditions), self.claim)
+
+    def seems_false(self) -> bool:
+        """Whether a sample breaks the claim. This saves time, and is never evidence."""
+        with ctx.workprec(PRECISION):
+            for point in samples(self.region, self.region.names | names_in(self.claim)):
+                with suppress(Undefined, Unsure):
+                    if not Evaluator(point.values).holds(self.claim):
+                        return True
+        return False
 
     def prepared(self) -> "Goal":
         """The same goal, on the part of the region where the claim is defined."""

@@ -131,7 +131,23 @@ class Region:
             names, before = names.union(*touching), names
             if names == before:
                 break
-        return self.with_only(part for part in self.conditions if names_in(part) <= names)
+        kept = [part for part in self.conditions if names_in(part) <= names]
+        return (
+            self if len(kept) == len(self.conditions) else self.with_only(kept + self.ranges(names))
+        )
+
+    def ranges(self, names: Iterable[str]) -> list[Node]:
+        """The constant bounds that have been learnt for some variables."""
+        found = []
+        for name in sorted(names):
+            known = self.algebra.range(self.algebra.poly(var(name)))
+            for op, end, is_open in (
+                (">", known.low, known.low_open),
+                ("<", known.high, known.high_open),
+            ):
+                if not isinstance(end, float) and end.denominator < 10**6:
+                    found.append(app(op if is_open else f"{op}=", var(name), end))
+        return found
 
     @cached_property
     def solved(self) -> tuple[str, Node] | None:

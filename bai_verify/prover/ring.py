@@ -69,6 +69,11 @@ class Ring:
     def involves(self, atom: int, name: str) -> bool:
         return name in self._names[atom]
 
+    def is_transcendental(self, atom: int) -> bool:
+        """Whether the atom is a function of some variable that Z3 cannot decide."""
+        kinds = ("exp", "log", "Phi", "**", "xlogx")
+        return self.atoms[atom].kind in kinds and bool(self._names[atom])
+
     def variable(self, atom: int) -> str | None:
         node = self.atoms[atom].node
         return node.value if node and node.op == "var" else None

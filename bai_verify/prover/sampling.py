@@ -8,8 +8,9 @@ import random
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from bai_verify.prover.evaluate import (
     Evaluator,
@@ -71,6 +72,8 @@ class Sampler:
         self.names = sorted(region.names.union(names))
         self.random = random.Random(0)
         algebra = region.algebra
+        # No draw looks at a condition that has no variables.
+        self.is_open = self._passes(Point(), [c for c in region.conditions if not names_in(c)])
         self.edges: dict[str, list[_Edge]] = {}
         self.checks: dict[str, list[Node]] = {}
         for name in self.names:
@@ -91,6 +94,8 @@ class Sampler:
     def draw(self, style: int, wanted: Mapping[str, Value] | None = None) -> Point | None:
         """A point that seems to lie in the region, as near to `wanted` as the bounds allow."""
         point, wanted = Point(), wanted or {}
+        if not self.is_open:
+            return None
         order = self.random.sample(self.names, len(self.names))
         order.sort(key=lambda name: name not in wanted)
         # With many variables, sums stay within their bounds only if all the parts are small.
@@ -208,6 +213,15 @@ class Sampler:
     def _whole(self, value: Value, side: int) -> Value:
         exact = _rational(value)
         return fmpq(exact.ceil() if (side or self.random.choice((1, -1))) > 0 else exact.floor())
+
+
+@lru_cache(maxsize=256)
+def samples(region: Region, names: frozenset[str]) -> list[Point]:
+    """A few points of the region, with values for the given variables."""
+    sampler, styles = Sampler(region, names), (SIMPLE, MODERATE, MODERATE, WIDE)
+    count = min(8 + 12 * len(names), 40) if len(names) < 10 else 8
+    with ctx.workprec(PRECISION):
+        return list(filter(None, (sampler.draw(styles[i % 4]) for i in range(count))))
 
 
 def _rational(value: Value) -> Value:

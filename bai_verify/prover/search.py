@@ -5,22 +5,18 @@ Sampling and costs only steer it. A goal counts as proved only through a plan wh
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from flint import ctx
-
-from bai_verify.prover.budget import Budget, TooLarge
-from bai_verify.prover.evaluate import Evaluator, Undefined, Unsure
+from bai_verify.prover.budget import Budget, OutOfTime, TooLarge
 from bai_verify.prover.goals import Goal, Plan
-from bai_verify.prover.region import Region, names_in
-from bai_verify.prover.sampling import MODERATE, PRECISION, SIMPLE, WIDE, Point, Sampler
+from bai_verify.prover.region import names_in
 from bai_verify.prover.tree import Node, walk
 
 # A tactic yields plans. It yields a number to say that what it would try next costs that much.
 Tactic = Callable[[Goal, Budget], Iterator[Plan | float]]
 
 MAX_DEPTH = 40
-_STYLES = (SIMPLE, MODERATE, MODERATE, WIDE)
 
 
 @dataclass(eq=False)
@@ -56,7 +52,6 @@ class Search:
     def __init__(self, goals: Sequence[Goal], tactic: Tactic, budget: Budget) -> None:
         self.tactic, self.budget = tactic, budget
         self._tasks: dict[Goal, _Task] = {}
-        self._samples: dict[tuple[Region, frozenset[str]], list[Evaluator]] = {}
         self._root = _Attempt(Plan(""), [self._task(goal) for goal in goals])
 
     @property
@@ -66,9 +61,10 @@ class Search:
 
     def run(self, stage: Budget) -> tuple[str, ...] | None:
         """The methods of a proof, if one is found before `stage` ends."""
-        while (methods := _methods(self._root)) is None and not self.exhausted and stage.left:
-            self._advance(self._root, [])
-        return methods
+        with suppress(OutOfTime):
+            while _methods(self._root) is None and not self.exhausted and stage.left:
+                self._advance(self._root, [])
+        return _methods(self._root)
 
     def _task(self, goal: Goal) -> _Task:
         if goal not in self._tasks:
@@ -76,29 +72,13 @@ class Search:
                 self._tasks[goal] = _Task(goal, 0, 0, None, methods=())
             elif (prepared := goal.prepared()) != goal and prepared.prepared() == prepared:
                 self._tasks[goal] = self._task(prepared)
-            elif self._seems_false(prepared):
+            elif prepared.seems_false():
                 self._tasks[goal] = _Task(goal, math.inf, math.inf, None)
             else:
                 weight = _weight(prepared.claim)
                 plans = self.tactic(prepared, self.budget)
                 self._tasks[goal] = _Task(prepared, weight, weight / 2, plans)
         return self._tasks[goal]
-
-    def _seems_false(self, goal: Goal) -> bool:
-        key = goal.region, goal.region.names | names_in(goal.claim)
-        with ctx.workprec(PRECISION):
-            if key not in self._samples:
-                sampler = Sampler(*key)
-                count = min(8 + 12 * len(key[1]), 40) if len(key[1]) < 10 else 8
-                points = (sampler.draw(_STYLES[i % 4]) for i in range(count))
-                self._samples[key] = [Evaluator(p.values) for p in points if p and _meets(p, goal)]
-            for evaluator in self._samples[key]:
-                try:
-                    if not evaluator.holds(goal.claim):
-                        return True
-                except (Undefined, Unsure):
-                    continue
-        return False
 
     def _advance(self, attempt: _Attempt, path: list[_Task]) -> None:
         """Take one step towards finishing an attempt."""
@@ -140,15 +120,6 @@ class Search:
                 return
             task.attempts.append(_Attempt(plan, tasks))
             task.next_cost += 0.5
-
-
-def _meets(point: Point, goal: Goal) -> bool:
-    """Whether the conditions with no variables, which no draw looks at, hold."""
-    closed = (part for part in goal.region.conditions if not names_in(part))
-    try:
-        return all(map(Evaluator(point.values).holds, closed))
-    except (Undefined, Unsure):
-        return False
 
 
 def _methods(attempt: _Attempt) -> tuple[str, ...] | None:

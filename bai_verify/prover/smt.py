@@ -122,7 +122,10 @@ class _Writer:
         return "".join([*self.declarations, *(f"(assert {line})" for line in lines)])
 
     def _is_basic(self, monomial: Monomial) -> bool:
-        return len(monomial) == 1 and monomial[0][1] in (1, self.units[monomial[0][0]])
+        """Whether a definition or an axiom already gives the range of this variable."""
+        (atom, k), *others = monomial
+        is_root = self.encoding.engine != "linear" and k == self.units.get(atom)
+        return not others and (k == 1 or is_root)
 
     def _root(self, atom: int) -> str:
         unit = self.units[atom]
@@ -182,7 +185,7 @@ class _Writer:
             return self._symbol(monomial) if monomial else "1.0"
         factors = ["1.0"]
         for atom, k in monomial:
-            unit = self.units[atom]
+            unit = self.units.get(atom, Fraction(1))
             whole, part = divmod(k, 1)
             if not 0 < k <= self.encoding.degree or part % unit:
                 factors.append(self._symbol(((atom, k),)))

@@ -1,24 +1,114 @@
-"""The order in which the tactics are tried."""
+"""The order in which the tactics are tried: cheap ones first, long solver calls last."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
+from flint import ctx
+
+from bai_verify.prover import cases, rewrites
+from bai_verify.prover.bisection import bisection
 from bai_verify.prover.budget import Budget, TooLarge
+from bai_verify.prover.confirm import outcome
+from bai_verify.prover.evaluate import Evaluator, Undefined, Unsure
 from bai_verify.prover.goals import Goal, Plan
+from bai_verify.prover.monotone import derivatives
+from bai_verify.prover.region import names_in
+from bai_verify.prover.sampling import PRECISION, exact
 from bai_verify.prover.smt import MAX_DEGREE, Encoding, ask
-from bai_verify.prover.tree import negate
+from bai_verify.prover.tree import RELATIONS, all_of, negate
+
+Steps = Iterator[Plan | float]
+
+# The shares of the budget that one solver call may take, on its first, second and last try.
+BRIEF, LONGER, LONGEST = 0.012, 0.06, 0.25
 
 
-def plans(goal: Goal, budget: Budget) -> Iterator[Plan | float]:
-    for share in (0.02, 0.2):
-        for encoding in (
-            Encoding("linear", 0),
-            Encoding("linear", logs=True),
-            Encoding("nlsat", degree=MAX_DEGREE),
-            Encoding("mixed"),
-            Encoding("nlsat", 2),
-        ):
-            if ask(
-                goal.region, negate(goal.claim), encoding, seconds=budget.share(share).seconds
-            ).impossible:
-                yield Plan("Z3")
+class _Hopeless(Exception):
+    """A solver's model shows that the goal is false."""
+
+
+def plans(goal: Goal, budget: Budget) -> Steps:
+    with suppress(_Hopeless, TooLarge):
+        for steps in _tactics(goal, budget):
+            with suppress(TooLarge):
+                yield from steps
+
+
+def _tactics(goal: Goal, budget: Budget) -> Iterator[Steps]:
+    if not names_in(goal.claim) and outcome(goal.claim) is True:
+        yield iter([Plan("exact or ball arithmetic")])
+    if goal.claim.op == "and":
+        yield cases.connectives(goal)
+    solver = _Solver(goal, budget)
+    if len(goal.region.names) > 6:
+        yield solver.tries(BRIEF, Encoding("linear", 0))
+    yield cases.fewer_conditions(goal)
+    yield cases.substitution(goal)
+    is_inequality = goal.claim.op in ("<", "<=", ">", ">=")
+    if is_inequality:
+        yield rewrites.factoring(goal)
+    yield solver.tries(BRIEF, *solver.first)
+    if goal.claim.op not in RELATIONS:
+        yield cases.connectives(goal)
+    else:
+        yield cases.kinks(goal)
+    yield cases.branches(goal)
+    if is_inequality:
+        yield rewrites.radicals(goal)
+        yield rewrites.discriminant(goal)
+        yield derivatives(goal, budget)
+        yield bisection(goal, budget, 300)
+    elif goal.claim.op in RELATIONS:
+        yield rewrites.inequalities(goal)
+    yield solver.tries(BRIEF, *solver.second)
+    yield cases.contraposition(goal)
+    yield cases.small_integers(goal)
+    yield iter([2.0])
+    yield solver.tries(LONGER, *solver.first, *solver.second)
+    if is_inequality:
+        yield bisection(goal, budget.share(LONGEST), 6000)
+    yield iter([6.0])
+    yield solver.tries(LONGEST, *solver.first, *solver.second)
+
+
+class _Solver:
+    """Z3 on one goal. An encoding is tried again only if it ran out of time."""
+
+    def __init__(self, goal: Goal, budget: Budget) -> None:
+        self.goal, self.budget = goal, budget
+        self.settled: set[Encoding] = set()
+        algebra = goal.algebra
+        polys = [fact.poly for fact in goal.region.facts]
+        polys += [goal.gap[0]] if goal.claim.op in RELATIONS else []
+        atoms = algebra.below(*polys)
+        written_out = Encoding("nlsat", degree=MAX_DEGREE)
+        if any(map(algebra.is_transcendental, atoms)):
+            self.first = [Encoding("linear", logs=True), Encoding("nlsat")]
+            self.second = [Encoding("mixed", logs=True), Encoding("nlsat", 2, logs=True)]
+        else:
+            self.first = [Encoding("nlsat"), Encoding("mixed")]
+            self.second = [Encoding("linear", logs=True), written_out]
+            self.second += [Encoding("nlsat", degree=MAX_DEGREE, seed=seed) for seed in (1, 2)]
+
+    def tries(self, share: float, *encodings: Encoding) -> Steps:
+        goal = self.goal
+        for encoding in encodings:
+            if encoding in self.settled:
+                continue
+            seconds = max(self.budget.share(share).seconds, min(0.02, self.budget.left))
+            answer = ask(goal.region, negate(goal.claim), encoding, seconds=seconds)
+            if answer.impossible:
+                yield Plan("linear arithmetic" if encoding.engine == "linear" else "Z3")
+            elif answer.model is not None:
+                self.settled.add(encoding)
+                if self._fails_at(Evaluator(exact(answer.model))):
+                    raise _Hopeless
             yield 0.0
+
+    def _fails_at(self, point: Evaluator) -> bool:
+        region = self.goal.region
+        if any(point.values[name].q != 1 for name in region.integers & point.values.keys()):
+            return False
+        with suppress(KeyError, Undefined, Unsure), ctx.workprec(PRECISION):
+            return point.holds(all_of([*region.conditions, negate(self.goal.claim)]))
+        return False

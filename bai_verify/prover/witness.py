@@ -10,7 +10,7 @@ from flint import arb, ctx, fmpq
 
 from bai_verify.prover.budget import Budget, OutOfTime, TooLarge
 from bai_verify.prover.confirm import check_point, is_feasible
-from bai_verify.prover.definedness import guards, not_false, truth
+from bai_verify.prover.definedness import guards, not_false, obligations, truth
 from bai_verify.prover.evaluate import Evaluator, Undefined, Unsure, Value, to_fmpq, to_fraction
 from bai_verify.prover.isolate import roots, slope_of
 from bai_verify.prover.problem import Decision, Problem, Verdict
@@ -107,17 +107,22 @@ class Hunt:
         region = assumed(self.problem)
         return Sampler(region, self.problem.vars, landmarks=_landmarks(region, self.goal))
 
+    @cached_property
+    def is_pointless(self) -> bool:
+        return all(map(assumed(self.problem).shows, obligations(self.goal)))
+
     def glance(self) -> Decision | None:
         if not self.problem.vars:
             decision = check_point(self.judged, {})
             return None if decision.verdict is Verdict.UNKNOWN else decision
-        return self._first(self._drawn(min(100 + 60 * len(self.problem.vars), 300)))
+        count = min(60 + 60 * len(self.problem.vars), 240)
+        return None if self.is_pointless else self._first(self._drawn(count))
 
     def solve(self) -> Decision | None:
         return self._first(_models(self.sampler, negate(truth(self.goal)), self.budget))
 
     def dig(self) -> Decision | None:
-        if not self.problem.vars:
+        if not self.problem.vars or self.is_pointless:
             return None
         return (
             self._first(self._descended(starts=4))
