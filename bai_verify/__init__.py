@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from bai_verify.allocation import allocate as allocate
     from bai_verify.allocation.plan import allocate_pilot as allocate_pilot
     from bai_verify.audit.run import audit_design as audit_design
+    from bai_verify.bandit.design import BestArmDesign as BestArmDesign
     from bai_verify.bandit.logs import aipw as aipw
+    from bai_verify.bandit.rs_aipw import RSAIPW as RSAIPW
     from bai_verify.claims.analysis import Limit as Limit
     from bai_verify.claims.analysis import Minimum as Minimum
     from bai_verify.claims.analysis import Series as Series
@@ -38,6 +40,9 @@ if TYPE_CHECKING:
     from bai_verify.prover.derive import solve as solve
     from bai_verify.prover.derive import taylor as taylor
     from bai_verify.prover.problem import Verdict as Verdict
+    from bai_verify.simulation import check_strategy as check_strategy
+    from bai_verify.simulation import simulate as simulate
+    from bai_verify.simulation import simulate_runs as simulate_runs
 
 _HOMES = {
     "Cited": "claims.formal",
@@ -66,6 +71,11 @@ _HOMES = {
     "solve": "prover.derive",
     "taylor": "prover.derive",
     "InputError": "errors",
+    "BestArmDesign": "bandit.design",
+    "RSAIPW": "bandit.rs_aipw",
+    "check_strategy": "simulation",
+    "simulate": "simulation",
+    "simulate_runs": "simulation",
     "aipw": "bandit.logs",
     "allocate": "allocation",
     "allocate_pilot": "allocation.plan",

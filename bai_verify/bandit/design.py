@@ -105,6 +105,15 @@ class BestArmDesign(Section):
             raise ValueError(
                 f"strategy.estimator is {strategy.estimator!r}: it needs rewards.continuous = true"
             )
+        if strategy.name == "sequential-halving":
+            least = self.arms * (self.arms - 1).bit_length()
+            if min(self.budget) < least:
+                raise ValueError(
+                    f"budget is {min(self.budget)}: should be at least {least}, for "
+                    "sequential-halving to draw each arm in each phase"
+                )
+        if strategy.name == "fixed" and strategy.rule == "aipw" and self.rewards.continuous:
+            raise ValueError("strategy.recommend is 'aipw': fixed needs discrete contexts for it")
         if strategy.weights is not None:
             shapes = {(self.arms,)} | (set() if self.rewards.continuous else {self.means.shape})
             if np.shape(strategy.weights) not in shapes:

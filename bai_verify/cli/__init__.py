@@ -21,6 +21,7 @@ COMMANDS: tuple[str, ...] = (
     "sharpen",
     "init",
     "allocate",
+    "simulate",
     "audit",
     "aipw",
     "iv",

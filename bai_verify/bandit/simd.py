@@ -1,0 +1,226 @@
+"""A Numba type for `LANES` numbers that are operated on together.
+
+With it the kernel reads like scalar code, yet keeps its temporaries in vector registers, for any
+number of arms and without relying on the auto-vectoriser. LLVM maps a pack onto whatever vector
+width the processor has, and every operation is exactly rounded, so the digits do not depend on it.
+"""
+
+import operator
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+from numba.core.typing import templates
+
+LANES = 16
+
+Pack = Any  # LANES floats, words or truth values; exists only inside compiled code
+Packs = Any  # an array of packs
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# No compiled function allocates, so reference counting (_nrt) would only slow the inner loops.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+
+
+def compiled(function: F) -> F:
+    """Compile an entry point, and keep it on disk: beside the package, or in the user's cache."""
+    # Numba watches only the function's own file, so the name carries a digest of what it calls.
+    sources = (Path(__file__).with_stem(name) for name in ("simd", "variates", "families"))
+    function.__qualname__ += f"_{zlib.crc32(b''.join(map(Path.read_bytes, sources))):x}"
+    try:
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # neither place can be written
+        return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+def step(function: F) -> F:
+    """Compile a function that only compiled code calls."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(F, numba.njit(**options, **_OPTIONS)(function))
+
+
+class PackType(types.Type):  # type: ignore[misc]
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        super().__init__(f"pack({element})")
+
+
+FLOATS, WORDS, MASK = map(PackType, (types.float64, types.uint64, types.boolean))
+_INDICES = ir.VectorType(ir.IntType(32), LANES)
+
+
+def _model(manager: Any, pack: PackType) -> Any:
+    element = manager.lookup(pack.element).get_value_type()
+    return extending.models.PrimitiveModel(manager, pack, ir.VectorType(element, LANES))
+
+
+extending.register_model(PackType)(_model)
+
+
+def _spread(context: Any, builder: Any, value: Any, given: Any, pack: PackType) -> Any:
+    """A pack as it is, or a scalar in every lane."""
+    if isinstance(given, PackType):
+        return value
+    empty = ir.Constant(context.get_value_type(pack), ir.Undefined)
+    scalar = context.cast(builder, value, given, pack.element)
+    first = builder.insert_element(empty, scalar, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, empty, _INDICES(None))
+
+
+def _define(
+    operation: Any, build: Callable[..., Any], *packs: PackType, gives: PackType | None = None
+) -> None:
+    """Let `operation` take these packs, or scalars in place of all but one of them."""
+
+    class Template(templates.AbstractTemplate):  # type: ignore[misc]
+        key = operation
+
+        def generic(self, given: tuple[Any, ...], keywords: Any) -> Any:
+            fits = len(given) == len(packs) and all(
+                kind == pack or isinstance(kind, types.Number)
+                for kind, pack in zip(given, packs, strict=True)
+            )
+            return (gives or packs[-1])(*given) if fits and set(given) & set(packs) else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        spread = zip(values, signature.args, packs, strict=True)
+        return build(builder, *(_spread(context, builder, *each) for each in spread))
+
+    templates.infer_global(operation, types.Function(Template))
+    for index in range(2 ** len(packs) - 1):
+        kinds = (types.Number if index >> i & 1 else pack for i, pack in enumerate(packs))
+        extending.lower_builtin(operation, *kinds)(lower)
+
+
+def _call(name: str, result: Any = None) -> Callable[..., Any]:
+    def build(builder: Any, *values: Any) -> Any:
+        kind = ir.FunctionType(result or values[0].type, [value.type for value in values])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+    return build
+
+
+def _function(build: Callable[..., Any], *packs: PackType, gives: Any = None) -> Any:
+    """A new function on packs, which only compiled code can call."""
+
+    def function() -> None:
+        raise TypeError("packs exist only in compiled code")
+
+    _define(function, build, *packs, gives=gives)
+    return function
+
+
+def _comparison(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
+
+
+def _bitcast(element: Any) -> Callable[..., Any]:
+    return lambda builder, value: builder.bitcast(value, ir.VectorType(element, LANES))
+
+
+for _pack, _instructions in (
+    (FLOATS, {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}),
+    (WORDS, {"add": "add", "xor": "xor", "or": "or_", "and": "and_"}),
+    (WORDS, {"lshift": "shl", "rshift": "lshr"}),
+    (MASK, {"or": "or_", "and": "and_"}),
+):
+    for _name, _instruction in _instructions.items():
+        for _form in (f"__{_name}__", f"__i{_name}__"):
+            _define(getattr(operator, _form), getattr(ir.IRBuilder, _instruction), _pack, _pack)
+for _operation, _sign in ((operator.lt, "<"), (operator.gt, ">"), (operator.eq, "==")):
+    _define(_operation, _comparison(_sign), FLOATS, FLOATS, gives=MASK)
+
+where = _function(ir.IRBuilder.select, MASK, FLOATS, FLOATS)
+sqrt = _function(_call(f"llvm.sqrt.v{LANES}f64"), FLOATS)
+power = _function(_call(f"llvm.pow.v{LANES}f64"), FLOATS, FLOATS)
+multiply_add = _function(_call(f"llvm.fma.v{LANES}f64"), FLOATS, FLOATS, FLOATS)
+any_lane = _function(
+    _call(f"llvm.vector.reduce.or.v{LANES}i1", ir.IntType(1)), MASK, gives=types.boolean
+)
+bits_of = _function(_bitcast(ir.IntType(64)), FLOATS, gives=WORDS)
+from_bits = _function(_bitcast(ir.DoubleType()), WORDS, gives=FLOATS)
+
+
+def _full(typing: Any, value: Any) -> Any:
+    """One number in every lane."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _spread(context, builder, values[0], value, FLOATS)
+
+    return FLOATS(value), build
+
+
+def _as_packs(typing: Any, array: Any) -> Any:
+    """A contiguous array whose last axis holds the lanes, seen as an array of packs."""
+    kind = types.Array(PackType(array.dtype), array.ndim - 1, "C", aligned=False)
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        old = context.make_array(array)(context, builder, values[0])
+        new = context.make_array(kind)(context, builder)
+        context.populate_array(
+            new,
+            data=builder.bitcast(old.data, new.data.type),
+            shape=cgutils.unpack_tuple(builder, old.shape)[:-1],
+            strides=cgutils.unpack_tuple(builder, old.strides)[:-1],
+            itemsize=8 * LANES,
+            meminfo=None,
+        )
+        return new._getvalue()
+
+    return (kind(array), build) if array.layout == "C" else None
+
+
+def _addresses(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> list[Any]:
+    """Where each lane's entry lies. In an array of packs a lane sees only its own numbers."""
+    data = context.make_array(kind)(context, builder, array).data
+    data = builder.bitcast(data, ir.DoubleType().as_pointer())
+    index = builder.fptosi(index, _INDICES)
+    if isinstance(kind.dtype, PackType):
+        index = builder.add(
+            builder.mul(index, _INDICES([LANES] * LANES)), _INDICES([*range(LANES)])
+        )
+    lanes = map(ir.IntType(32), range(LANES))
+    return [builder.gep(data, [builder.extract_element(index, lane)]) for lane in lanes]
+
+
+def _take(typing: Any, array: Any, index: Any) -> Any:
+    """Each lane's entry at its own flat index, which is not checked."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pack = ir.Constant(context.get_value_type(FLOATS), ir.Undefined)
+        for lane, address in enumerate(_addresses(context, builder, array, *values)):
+            pack = builder.insert_element(pack, builder.load(address), ir.IntType(32)(lane))
+        return pack
+
+    return FLOATS(array, index), build
+
+
+def _put(typing: Any, array: Any, index: Any, pack: Any) -> Any:
+    """The inverse of `take`."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        for lane, address in enumerate(_addresses(context, builder, array, *values[:2])):
+            builder.store(builder.extract_element(values[2], ir.IntType(32)(lane)), address)
+        return context.get_dummy_value()
+
+    return types.none(array, index, pack), build
+
+
+full, as_packs, take, put = map(extending.intrinsic, (_full, _as_packs, _take, _put))
+
+
+@step
+def larger(a: Pack, b: Pack) -> Pack:
+    return where(a > b, a, b)
+
+
+@step
+def clip(x: Pack, low: float, high: float) -> Pack:
+    x = where(x > low, x, low)
+    return where(x < high, x, high)

@@ -1,0 +1,74 @@
+"""Measure how often a design picks the wrong arm, beside what theory predicts."""
+
+import argparse
+from pathlib import Path
+
+from bai_verify.report.document import Plot, Report
+
+EXAMPLE = "bai-verify simulate best_arm.toml --plot errors.png"
+
+_LONG = 120  # seconds
+
+
+def _scales(text: str) -> list[float]:
+    try:
+        return [float(scale) for scale in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} should be numbers such as 1,0.5,0.25") from None
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("design", metavar="DESIGN", help="a best-arm or incentive design, in TOML")
+    add("--runs", type=int, metavar="N", help="fix the number of runs at each budget")
+    add("--seed", type=int, default=0, metavar="S", help="default 0")
+    add("--workers", type=int, metavar="N", help="default every core; 1 runs in this process")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
+    add("--plot", type=Path, metavar="FILE", help="draw the plots to a .png, .svg or .pdf file")
+    add = parser.add_argument_group("for best-arm designs").add_argument
+    add(
+        "--method",
+        choices=["auto", "plain"],
+        default="auto",
+        help="auto, the default, uses importance sampling where errors are rare",
+    )
+    add("--precision", type=float, metavar="R", help="relative standard error; default 0.02")
+    add("--work", type=float, metavar="S", help="nominal CPU seconds for each budget; default 10")
+    add("--compare", action="store_true", help="also run the rival strategies")
+    add(
+        "--sweep",
+        type=_scales,
+        default=(),
+        metavar="SCALES",
+        help="also run with the gaps scaled by these, such as 1,0.5,0.25",
+    )
+
+
+def run(args: argparse.Namespace) -> Report:
+    from bai_verify.bandit.results import BestArmResult
+    from bai_verify.files import check_output
+    from bai_verify.report.best_arm import announce, best_arm_report
+    from bai_verify.report.incentive import incentive_report
+    from bai_verify.report.terminal import progress_bar
+    from bai_verify.simulation import simulate
+
+    if args.plot:
+        from bai_verify.report.plots import check_format, draw
+
+        check_format(check_output(args.plot, [args.design]))
+    names = ["runs", "seed", "method", "precision", "work", "compare", "sweep", "workers"]
+    options = {name: value for name in names if (value := getattr(args, name)) is not None}
+    with progress_bar("simulating") as progress:
+        result = simulate(
+            args.design,
+            scheduler=args.scheduler,
+            progress=progress,
+            forecast=lambda seconds: announce(seconds) if seconds > _LONG else None,
+            **options,
+        )
+    report = (
+        best_arm_report(result) if isinstance(result, BestArmResult) else incentive_report(result)
+    )
+    if args.plot:
+        draw([block for block in report.blocks if isinstance(block, Plot)]).savefig(args.plot)
+    return report

@@ -1,0 +1,174 @@
+"""Simulating a design of either kind."""
+
+import os
+import reprlib
+import time
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
+from typing import Any, Literal
+
+from bai_verify.bandit.conformance import Conformance, conformance
+from bai_verify.bandit.design import BestArmDesign
+from bai_verify.bandit.measurement import Effort
+from bai_verify.bandit.nuisance import Regressor
+from bai_verify.bandit.results import BestArmResult, Runs
+from bai_verify.bandit.stepwise import PolicyFactory
+from bai_verify.bandit.study import Subject, sample_runs, simulate_best_arm
+from bai_verify.designs import load_design
+from bai_verify.errors import InputError
+from bai_verify.files import validate
+from bai_verify.instrument.design import IncentiveDesign
+from bai_verify.instrument.simulation import IncentiveResult, simulate_incentive
+from bai_verify.montecarlo import Progress, check_count
+
+PRECISION = 0.02
+WORK = 10.0
+_TRIAL_RUNS = 2000  # timed, to forecast a large incentive simulation
+
+Design = BestArmDesign | IncentiveDesign | Mapping[str, Any] | str | os.PathLike[str]
+
+
+def _read(design: Design) -> BestArmDesign | IncentiveDesign:
+    if isinstance(design, BestArmDesign | IncentiveDesign):
+        return design
+    if isinstance(design, str | os.PathLike):
+        return load_design(os.fspath(design))
+    if not isinstance(design, Mapping):
+        raise InputError(f"design is {reprlib.repr(design)}: should be a design, a dict or a path")
+    if design.get("kind") == "incentive":
+        return validate(IncentiveDesign, design, "design")
+    return validate(BestArmDesign, design, "design")
+
+
+def _read_best_arm(design: Design) -> BestArmDesign:
+    model = _read(design)
+    if not isinstance(model, BestArmDesign):
+        raise InputError("kind is 'incentive': should be 'best-arm'")
+    return model
+
+
+def _warn_if_long(seconds: float) -> None:
+    if seconds > 3600:
+        warnings.warn(f"this simulation may take {seconds / 3600:,.0f} hours", stacklevel=4)
+
+
+def simulate(
+    design: Design,
+    *,
+    runs: int | None = None,
+    seed: int = 0,
+    method: Literal["auto", "plain"] = "auto",
+    precision: float = PRECISION,
+    work: float = WORK,
+    compare: bool = False,
+    sweep: Sequence[float] = (),
+    strategy: PolicyFactory | None = None,
+    regressor: Regressor | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    forecast: Callable[[float], None] = _warn_if_long,
+) -> BestArmResult | IncentiveResult:
+    """Measure how often a design's strategy picks the wrong arm.
+
+    A seed gives the same digits for any number of workers. Ctrl-C returns what has been measured.
+    The options from `precision` to `regressor` are for best-arm designs only.
+
+    Args:
+        design: A design, the path of its file, or a dict with the file's keys.
+        runs: Fixes the number of runs at each budget, in place of `precision` and `work`.
+        method: `auto` turns to importance sampling where errors are rare; `plain` never does.
+        precision: Stop at this standard error, relative to the estimate.
+        work: Or else after this many nominal CPU seconds at each budget.
+        compare: Also run the rival strategies.
+        sweep: Also run with the gaps scaled by each of these, at budgets that keep TΔ² fixed.
+        strategy: Makes your own strategy from (arms, budget), in place of the design's.
+        regressor: Estimates the moments in a continuous context, by `fit(X, y)` and `predict(X)`.
+        workers: 1 runs in the calling process; the default is every core.
+        scheduler: The address of a Dask scheduler to run on.
+        progress: Called now and then with (done, total).
+        forecast: Called before the start with a rough time in seconds. By default it warns if
+            that is over an hour.
+    """
+    model = _read(design)
+    if runs is not None:
+        check_count("runs", runs)
+    check_count("seed", seed, least=0, most=2**128)
+    if method not in ("auto", "plain"):
+        raise InputError(f"method is {method!r}: should be 'auto' or 'plain'")
+    for name, value, most in (("precision", precision, 0.5), ("work", work, 1e7)):
+        if not (isinstance(value, Real) and 0 < value <= most):
+            raise InputError(f"{name} is {value!r}: should be above 0 and at most {most:g}")
+    if isinstance(model, BestArmDesign):
+        return simulate_best_arm(
+            Subject(model, strategy, regressor),
+            Effort(runs and int(runs), int(seed), method, precision, work),
+            compare=compare,
+            sweep=sweep,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+            forecast=forecast,
+        )
+    given = {
+        "precision": precision != PRECISION,
+        "work": work != WORK,
+        "compare": compare,
+        "sweep": len(sweep),
+        "strategy": strategy is not None,
+        "regressor": regressor is not None,
+    }
+    for name in filter(given.get, given):
+        raise InputError(f"{name} is given, but the design's kind is 'incentive', not 'best-arm'")
+    if runs is not None and runs > 100 * _TRIAL_RUNS:
+        start = time.process_time()
+        simulate_incentive(model, runs=_TRIAL_RUNS, workers=1)
+        forecast((time.process_time() - start) * runs / _TRIAL_RUNS)
+    return simulate_incentive(
+        model, runs=runs, seed=seed, workers=workers, scheduler=scheduler, progress=progress
+    )
+
+
+def simulate_runs(
+    design: Design,
+    *,
+    runs: int,
+    budget: int | None = None,
+    seed: int = 0,
+    strategy: PolicyFactory | None = None,
+    regressor: Regressor | None = None,
+    workers: int | None = None,
+) -> Runs:
+    """Each run's estimates, recommendation and counts, by default at the design's first budget.
+
+    These are the runs that `simulate(design, runs=runs, seed=seed, method="plain")` counts.
+    """
+    model = _read_best_arm(design)
+    subject = Subject(model, strategy, regressor)
+    return sample_runs(subject, model.budget[0] if budget is None else budget, runs, seed, workers)
+
+
+def check_strategy(
+    strategy: PolicyFactory,
+    design: Design,
+    *,
+    budget: int | None = None,
+    runs: int = 1000,
+    replays: int = 2000,
+    seed: int = 0,
+    workers: int | None = None,
+) -> Conformance:
+    """Test whether your strategy's logged probabilities are honest and its estimates unbiased.
+
+    Args:
+        strategy: Makes a new strategy from (arms, budget).
+        design: Gives the contexts and rewards; its own strategy is not used.
+        budget: By default the design's smallest, up to 200.
+        runs: Whole runs, over which the estimates are averaged.
+        replays: How often a copy of the strategy repeats its choice, at each of a dozen rounds.
+    """
+    model = _read_best_arm(design)
+    if budget is None:
+        budget = min(*model.budget, max(200, model.arms))
+    return conformance(Subject(model, strategy), budget, runs, replays, seed, workers)
