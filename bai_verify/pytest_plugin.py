@@ -30,20 +30,15 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "ClaimFile
     patterns = parent.config.getini("python_files")
     if python and (parent.session.isinitpath(file_path) or any(map(file_path.match, patterns))):
         return None
-    if (python and _holds_claims(file_path)) or fnmatch(file_path.name, "*.claims.toml"):
+    if python or fnmatch(file_path.name, "*.claims.toml"):
         return ClaimFile.from_parent(parent, path=file_path)
     return None
 
 
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> "ClaimFile | None":
-    if fnmatch(module_path.name, "claims_*.py") and _holds_claims(module_path):
+    if fnmatch(module_path.name, "claims_*.py"):
         return ClaimFile.from_parent(parent, path=module_path)
     return None
-
-
-def _holds_claims(path: Path) -> bool:
-    # Another project's claims_utils.py is none of our business, and must not be run.
-    return b"bai_verify" in path.read_bytes()
 
 
 def _checker(config: pytest.Config) -> "Checker":

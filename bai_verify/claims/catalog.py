@@ -51,7 +51,9 @@ class Catalog:
                 if not Path(target).exists():
                     raise InputError(f"{target}: no such file or folder")
                 if not (found := self.load(Path(target))):
-                    raise InputError(f"{target}: no *.claims.toml or claims_*.py file is in it")
+                    raise InputError(
+                        f"{target}: no claim is there; folders are searched for *.claims.toml and claims_*.py"
+                    )
                 ids += found
             else:
                 names.append(target)

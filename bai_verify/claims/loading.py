@@ -50,10 +50,7 @@ def claim_files(path: Path) -> list[Path]:
 def load_file(path: Path) -> list[BaseClaim]:
     if path.suffix not in (".toml", ".py"):
         raise InputError(f"{path}: a claim file's name ends in .claims.toml, or is claims_*.py")
-    claims = _from_toml(path) if path.suffix == ".toml" else _from_python(path)
-    if not claims:
-        raise InputError(f"{path}: the file holds no claim")
-    return claims
+    return _from_toml(path) if path.suffix == ".toml" else _from_python(path)
 
 
 def _from_toml(path: Path) -> list[BaseClaim]:
@@ -62,6 +59,8 @@ def _from_toml(path: Path) -> list[BaseClaim]:
     if data or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
         found = f"unknown key {min(data)!r}; " if data else ""
         raise InputError(f"{path}: {found}each claim starts with a line [[claim]]")
+    if not tables:
+        raise InputError(f"{path}: the file holds no claim")
     claims = []
     for number, table in enumerate(tables, start=1):
         kind = str(table.pop("kind", "claim"))

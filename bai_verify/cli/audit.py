@@ -2,6 +2,7 @@
 
 import argparse
 
+from bai_verify.cli.output import add_html_option, check_page, write_page
 from bai_verify.errors import InputError
 from bai_verify.report.document import Report
 
@@ -20,9 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=int, default=0, help="for a best-arm audit's simulations (default 0)"
     )
+    add_html_option(parser)
 
 
 def run(args: argparse.Namespace) -> Report:
+    check_page(args, [args.design], args.suggest)
+    return write_page(args, _audit(args))
+
+
+def _audit(args: argparse.Namespace) -> Report:
     from bai_verify.audit.incentive_suggest import suggest_design, why_nothing_passes
     from bai_verify.audit.run import audit_design
     from bai_verify.designs import load_design

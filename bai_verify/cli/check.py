@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 
 from bai_verify.cli.claim_options import add_run_options, run_options
-from bai_verify.cli.output import add_html_option
+from bai_verify.cli.output import add_html_option, check_page
 from bai_verify.errors import InputError
 from bai_verify.report.document import Report, Verbatim
 
@@ -28,7 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Report:
     from bai_verify.claims.catalog import Catalog
     from bai_verify.claims.runner import Checker
-    from bai_verify.files import check_output
     from bai_verify.report.claims import check_report
     from bai_verify.report.claims_markdown import findings_markdown
     from bai_verify.report.terminal import progress_bar
@@ -37,13 +36,15 @@ def run(args: argparse.Namespace) -> Report:
         raise InputError("--markdown and --json both write to standard output; choose one")
     catalog = Catalog()
     ids = catalog.select(args.targets)
-    page = args.html and check_output(args.html, catalog.files)
+    check_page(args, catalog.files)
     with Checker(catalog, **run_options(args)) as checker, progress_bar("checking") as progress:
         outcomes = checker.run(ids, progress)
-    if page:
+    if args.html:
         from bai_verify.report.claims_html import claims_page
 
-        page.write_text(claims_page(outcomes, checker.outcomes, thorough=args.thorough), "utf-8")
+        args.html.write_text(
+            claims_page(outcomes, checker.outcomes, thorough=args.thorough), "utf-8"
+        )
     report = check_report(outcomes)
     return (
         replace(report, blocks=[Verbatim(findings_markdown(outcomes))]) if args.markdown else report

@@ -33,10 +33,19 @@ terms = st.recursive(
     max_leaves=6,
 )
 OPERATIONS = {
-    "+": lambda *x: sum(x), "*": lambda *x: math.prod(x), "neg": lambda x: -x,
-    "/": lambda x, y: x / y, "**": pow, "sqrt": math.sqrt, "exp": math.exp, "log": math.log,
-    "If": lambda test, x, y: x if test else y, "and": lambda *x: all(x),
-    ">": lambda x, y: x > y, "<": lambda x, y: x < y, "!=": lambda x, y: x != y,
+    "+": lambda *x: sum(x),
+    "*": lambda *x: math.prod(x),
+    "neg": lambda x: -x,
+    "/": lambda x, y: x / y,
+    "**": pow,
+    "sqrt": math.sqrt,
+    "exp": math.exp,
+    "log": math.log,
+    "If": lambda test, x, y: x if test else y,
+    "and": lambda *x: all(x),
+    ">": lambda x, y: x > y,
+    "<": lambda x, y: x < y,
+    "!=": lambda x, y: x != y,
     "==": lambda x, y: math.isclose(x, y, rel_tol=1e-7, abs_tol=1e-9),
     "<=": lambda x, y: x <= y + 1e-7 * abs(y),
 }

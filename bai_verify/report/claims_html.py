@@ -1,0 +1,199 @@
+"""Verdicts as a page for a referee, and as a cell in a notebook."""
+
+import os
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from bai_verify.claims.base import Line, premise_id
+from bai_verify.claims.loading import shipped_folder
+from bai_verify.claims.outcome import Outcome
+from bai_verify.prover.problem import Verdict
+from bai_verify.report import claims as words
+from bai_verify.report.claims_graph import dependency_graph
+from bai_verify.report.mathml import mathml
+from bai_verify.report.page import asset, block_html, definitions, escape, page, table
+
+_OWN = "(no paper)"
+_KEY = (
+    "Proved and refuted rest on exact reasoning. Supported and contradicted rest on numerical "
+    "evidence only. A claim's scope says how much of the printed result it covers."
+)
+
+
+def _line(line: Line) -> tuple[str, str]:
+    return line.caption, "".join(escape(p) if isinstance(p, str) else mathml(p) for p in line.parts)
+
+
+def _statement(outcome: Outcome) -> str:
+    return definitions(map(_line, outcome.claim.lines()))
+
+
+def _badge(outcome: Outcome) -> str:
+    tone = words.TONES[outcome.verdict]
+    return f'<span class="badge {tone}">{escape(words.verdict_text(outcome))}</span>'
+
+
+def _notes(outcome: Outcome, only: Iterable[str] | None = None) -> str:
+    rows = words.notes(outcome)
+    return definitions((name, escape(text)) for name, text in rows if only is None or name in only)
+
+
+def _steps(outcome: Outcome) -> str:
+    rows = [
+        (
+            str(step.number),
+            mathml(step.formula),
+            f'<span class="{words.TONES[step.decision.verdict]}">{escape(words.step_text(step))}</span>',
+        )
+        for step in outcome.steps
+    ]
+    return table(("step", "claims", "verdict"), rows) if rows else ""
+
+
+def notebook_html(outcome: Outcome) -> str:
+    title = f" {escape(outcome.claim.title)}" * bool(outcome.claim.title)
+    rows = [*map(_line, outcome.claim.lines()), *((n, escape(t)) for n, t in words.notes(outcome))]
+    # A notebook has none of our style sheet, but it does style tables.
+    body = "".join(
+        f'<tr><th>{escape(n)}</th><td style="text-align:left">{v}</td></tr>' for n, v in rows
+    )
+    return f"<p><b>{_badge(outcome)}</b>{title}</p><table>{body}</table>{_steps(outcome)}"
+
+
+def claims_page(
+    outcomes: Sequence[Outcome], known: Mapping[str, Outcome], *, thorough: bool
+) -> str:
+    """The page for `outcomes`. `known` holds their premises too, which are listed after them."""
+    return page("Checked claims", _Page(outcomes, known, thorough).sections(), asset("filter.js"))
+
+
+class _Page:
+    def __init__(
+        self, outcomes: Sequence[Outcome], known: Mapping[str, Outcome], thorough: bool
+    ) -> None:
+        self.outcomes, self.thorough = outcomes, thorough
+        asked = {outcome.id: outcome for outcome in outcomes}
+        self.known = {**asked, **dict(sorted(known.items()))}
+        self.numbers = {name: number for number, name in enumerate(self.known)}
+        self.papers = list(dict.fromkeys(map(_paper, self.known.values())))
+
+    def anchor(self, name: str) -> str:
+        return f"claim-{self.numbers[name]}"
+
+    def link(self, name: str) -> str:
+        return f'<a href="#{self.anchor(name)}"><code>{escape(name)}</code></a>'
+
+    def sections(self) -> Iterator[str]:
+        sections = {
+            "Not as expected": [self.finding(o) for o in self.outcomes if o.status != "ok"],
+            **{
+                heading: [
+                    self.finding(o) for o in self.outcomes if o.finding == kind and o.status == "ok"
+                ]
+                for kind, heading in words.FINDINGS.items()
+            },
+            "Plots": list(self.plots()),
+            "Every claim": list(map(self.entry, self.known.values())),
+            "What rests on what": list(self.graphs()),
+        }
+        sections = {heading: items for heading, items in sections.items() if items}
+        yield f'<p>{escape(words.summary(self.outcomes))}</p><p class="faint">{_KEY}</p>'
+        links = (
+            f'<a href="#part-{number}">{heading} ({len(items)})</a>'
+            for number, (heading, items) in enumerate(sections.items())
+        )
+        yield f"<nav>{''.join(links)}</nav>"
+        verdicts = [str(v) for v in Verdict if any(o.verdict is v for o in self.known.values())]
+        yield f"<form>{_select('paper', self.papers)}{_select('verdict', verdicts)}<output></output></form>"
+        for number, (heading, items) in enumerate(sections.items()):
+            layout = ' class="plots"' * (heading == "Plots")
+            yield f'<h2 id="part-{number}">{heading}</h2><section{layout}>'
+            yield from items
+            yield "</section>"
+
+    def finding(self, outcome: Outcome) -> str:
+        claim = outcome.claim
+        caption = "As it is read" if claim.misprint else "The statement"
+        columns = [
+            f"<div><h4>{caption}</h4>{_statement(outcome)}{_notes(outcome, ('scope', 'given', 'taken as true'))}{_notes(outcome, ('reading',)) * (not claim.misprint)}</div>"
+        ]
+        if claim.misprint:
+            columns.append(f"<div><h4>The misprint</h4><p>{escape(claim.reading or '')}</p></div>")
+        else:
+            values = definitions(
+                (name, escape(value)) for name, value in (outcome.witness or {}).items()
+            )
+            evidence = _notes(outcome, ("evidence", "first to fail"))
+            columns.append(
+                f'<div class="witness"><h4>{"Witness" if values else "Evidence"}</h4>{values}{evidence}</div>'
+            )
+        mended = [other for other in self.known.values() if claim.id in other.claim.corrects]
+        if mended:
+            # The first is written out, and any others are a click away.
+            parts = [
+                f"<p>{_badge(other)} {escape(other.claim.title)} {self.link(other.id)}</p>"
+                + _statement(other) * (other is mended[0])
+                for other in mended
+            ]
+            columns.append(f"<div><h4>Correction</h4>{''.join(parts)}</div>")
+        title = ": ".join(filter(None, (claim.label, claim.title))) or claim.id
+        return (
+            f'<article class="finding" {_tags(outcome)}><h3>{escape(title)}</h3>'
+            f'<p>{_badge(outcome)} {self.link(claim.id)}</p><div class="columns">{"".join(columns)}</div></article>'
+        )
+
+    def entry(self, outcome: Outcome) -> str:
+        claim = outcome.claim
+        rows = [
+            ("source", escape(words.citation(outcome) + f" ({claim.role})" * bool(claim.paper))),
+            ("rests on", ", ".join(map(self.link, dict.fromkeys(map(premise_id, claim.premises))))),
+            ("seed", str(getattr(claim, "seed", ""))),
+            ("rerun", f"<code>{escape(self.command(outcome))}</code>"),
+        ]
+        return (
+            f'<details id="{self.anchor(claim.id)}" {_tags(outcome)}><summary>{_badge(outcome)} '
+            f'<code>{escape(claim.id)}</code> <span class="faint">{escape(claim.title)}</span></summary>'
+            f"<div>{_statement(outcome)}{_steps(outcome)}{_notes(outcome)}{definitions(rows)}</div></details>"
+        )
+
+    def command(self, outcome: Outcome) -> str:
+        """The command that reruns one claim, naming its files relative to where this run was."""
+        files, pending = set(), [outcome.id]
+        for name in pending:
+            claim = self.known[name].claim
+            pending += [p for p in map(premise_id, claim.premises) if p not in pending]
+            if claim.file and not Path(claim.file).is_relative_to(shipped_folder()):
+                files.add(os.path.relpath(claim.file))
+        positional = [outcome.id, *sorted(files)]
+        guard = ["--"] * any(word.startswith("-") for word in positional)
+        return shlex.join(
+            ["bai-verify", "show", *["--thorough"] * self.thorough, *guard, *positional]
+        )
+
+    def plots(self) -> Iterator[str]:
+        for outcome in self.outcomes:
+            for curve in outcome.curves:
+                from bai_verify.report.plots import curve_plot
+
+                figure = block_html(curve_plot(curve))
+                yield f"<div {_tags(outcome)}>{figure}<p>{self.link(outcome.id)}</p></div>"
+
+    def graphs(self) -> Iterator[str]:
+        for paper in self.papers:
+            own = [outcome for outcome in self.known.values() if _paper(outcome) == paper]
+            if graph := dependency_graph(own, self.known, self.anchor):
+                yield f'<div data-paper="{escape(paper)}"><h3>{escape(paper)}</h3>{graph}</div>'
+
+
+def _paper(outcome: Outcome) -> str:
+    return outcome.claim.paper or _OWN
+
+
+def _tags(outcome: Outcome) -> str:
+    return f'data-paper="{escape(_paper(outcome))}" data-verdict="{outcome.verdict}"'
+
+
+def _select(name: str, values: Iterable[str]) -> str:
+    options = "".join(f'<option value="{escape(v)}">{escape(v)}</option>' for v in values)
+    return f'<label>{name} <select name="{name}"><option value="">all</option>{options}</select></label>'

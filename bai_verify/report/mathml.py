@@ -1,0 +1,124 @@
+"""Tree to MathML, term for term, so that the page shows the formula that was checked."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from html import escape
+
+from bai_verify.prover import notation
+from bai_verify.prover.notation import ATOM, NOT, OR, POWER, PRODUCT, SUM, indicated, signed
+from bai_verify.prover.tree import RELATIONS, Node
+
+_SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
+_FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
+_FUNCTIONS = {"Phi": "Φ", "Min": "min", "Max": "max", "If": "if"}
+_SPELT = {"lambda": "lamda", "lam": "lamda", "eps": "epsilon"}  # Unicode has no b in lambda
+_GAP = '<mspace width="0.17em"></mspace>'
+
+
+def mathml(node: Node) -> str:
+    """Several `math` elements in a row, since a browser will not break a line inside one."""
+    pieces = (f'<math displaystyle="true"><mrow>{piece}</mrow></math>' for piece in _pieces(node))
+    return "<wbr>".join(pieces)
+
+
+def _pieces(node: Node, least: int = OR) -> list[str]:
+    if _level(node) < least:
+        return [_fenced("".join(_pieces(node)))]
+    if node.op in RELATIONS:
+        left, right = map(_pieces, node.args)
+        return [*left, _infix(_SIGNS.get(node.op, node.op)) + right[0], *right[1:]]
+    if node.op in ("and", "or"):
+        first, *rest = (_pieces(arg, NOT) for arg in node.args)
+        word = f'<mtext class="word">{node.op}</mtext>'
+        return [*first, *(piece for part in rest for piece in (word + part[0], *part[1:]))]
+    if node.op == "+":
+        tail = (
+            _infix("−" if minus else "+") + _row(t, PRODUCT)
+            for minus, t in map(signed, node.args[1:])
+        )
+        return [*_pieces(node.args[0]), *tail]
+    return [_element(node)]
+
+
+def _level(node: Node) -> int:
+    # A stacked fraction needs no bracket in a product. A big sum reaches as far as a product does.
+    if node.op == "/" or (node.op == "num" and notation.level(node) == PRODUCT):
+        return POWER
+    return PRODUCT if node.op in ("Sum", "Prod") else notation.level(node)
+
+
+def _row(node: Node, least: int = OR) -> str:
+    return f"<mrow>{''.join(_pieces(node, least))}</mrow>"
+
+
+def _infix(sign: str) -> str:
+    return f'<mo form="infix">{escape(sign)}</mo>'
+
+
+def _fenced(inner: str, pair: str = "()") -> str:
+    return f"<mrow><mo>{pair[0]}</mo>{inner}<mo>{pair[1]}</mo></mrow>"
+
+
+def _listed(nodes: tuple[Node, ...]) -> str:
+    return "<mo>,</mo>".join(map(_row, nodes))
+
+
+def _name(name: str, indices: tuple[Node, ...] = ()) -> str:
+    """`sigma_1` and `sigma1` as σ with a subscript."""
+    match = re.fullmatch(r"([^\W\d_]+)(?:_(\w+)|(\d+))", name)
+    stem, below = (match[1], match[2] or match[3]) if match else (name, "")
+    with suppress(KeyError):
+        case = "CAPITAL" if stem.istitle() else "SMALL"
+        if stem.istitle() or stem.islower():
+            stem = unicodedata.lookup(f"GREEK {case} LETTER {_SPELT.get(stem, stem).upper()}")
+    scripts = [f"<mi>{escape(below)}</mi>"] * bool(below) + [_listed(indices)] * bool(indices)
+    base = f"<mi>{escape(stem)}</mi>"
+    return f"<msub>{base}<mrow>{'<mo>,</mo>'.join(scripts)}</mrow></msub>" if scripts else base
+
+
+def _element(node: Node) -> str:
+    op, args = node.op, node.args
+    match op:
+        case "num":
+            above, _, below = notation.number_text(abs(node.value)).partition("/")
+            size = (
+                f"<mfrac><mn>{above}</mn><mn>{below}</mn></mfrac>" if below else f"<mn>{above}</mn>"
+            )
+            return "<mo>−</mo>" * (node.value < 0) + size
+        case "var" | "at":
+            return _name(node.value, args)
+        case "E" | "pi":
+            return f'<mi mathvariant="normal">{"e" if op == "E" else "π"}</mi>'
+        case "neg":
+            return f"<mo>−</mo>{_row(args[0], PRODUCT)}"
+        case "not":
+            return f'<mtext class="word">not</mtext>{_row(args[0], SUM)}'
+        case "*":
+            first = _row(args[0], SUM if signed(args[0])[0] else POWER)
+            return first + "".join(_times(arg) + _row(arg, POWER) for arg in args[1:])
+        case "/":
+            return f"<mfrac>{_row(args[0])}{_row(args[1])}</mfrac>"
+        case "**":
+            return f"<msup>{_row(args[0], ATOM)}{_row(args[1])}</msup>"
+        case "sqrt":
+            return f"<msqrt>{_row(args[0])}</msqrt>"
+        case "Sum" | "Prod":
+            sign = "∑" if op == "Sum" else "∏"
+            return f"<munder><mo>{sign}</mo>{_row(args[1])}</munder>{_row(args[0], PRODUCT)}"
+        case "Mean":
+            event = indicated(args[0])
+            return f"<mi>{'ℙ' if event else '𝔼'}</mi>{_fenced(_row(event or args[0]), '[]')}"
+        case "If" if event := indicated(node):
+            return f"<mn>𝟙</mn>{_fenced(_row(event), '[]')}"
+    if op in _FENCES:
+        return _fenced(_row(args[0]), _FENCES[op])
+    return f'<mi mathvariant="normal">{_FUNCTIONS.get(op, op)}</mi>{_fenced(_listed(args))}'
+
+
+def _times(factor: Node) -> str:
+    """A dot where two numbers, or two words, would otherwise run together."""
+    while factor.op in ("**", "*"):
+        factor = factor.args[0]
+    wordy = factor.op in ("var", "at") and not re.match(r"<(msub><)?mi>.<", _name(factor.value))
+    return "<mo>·</mo>" if wordy or factor.op in ("num", "/") else _GAP
