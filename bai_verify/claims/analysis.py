@@ -73,7 +73,11 @@ class Limit(_Asymptotic):
     value: Formula
 
     def lines(self) -> list[Line]:
-        goal = [self.shown(self.term, term=True), " → ", self._shown_end(self.value)]
+        goal: list[str | Node] = [
+            self.shown(self.term, term=True),
+            " → ",
+            self._shown_end(self.value),
+        ]
         return [*self.setting(), Line("goal", goal)]
 
     def _decide(self, vars: Mapping[str, Domain], statement: Statement, seconds: float) -> Decision:
@@ -138,10 +142,10 @@ class Minimum(Argued):
         names, unknowns = self.names, tuple(split_head(head)[0] for head in self.over)
         statement = names.statement(self.assume, TRUE)
         value = None if self.value is None else names.term(self.value)
-        point = self.at and {split_head(h)[0]: names.binding(h, t) for h, t in self.at.items()}
-        if point is not None and point.keys() != set(unknowns):
+        point = {split_head(h)[0]: names.binding(h, t) for h, t in (self.at or {}).items()}
+        if point and point.keys() != set(unknowns):
             raise InputError("at must give a value for each name under `over`, and no other")
         constraints = [names.condition(text) for text in self.subject_to]
         program = Program(statement, unknowns, names.term(self.objective), constraints, value)
         argument = self.argument(statement.given(*constraints).asking(program.objective), context)
-        return self.concluded(minimise(program, point, argument, context.seconds))
+        return self.concluded(minimise(program, point or None, argument, context.seconds))

@@ -52,7 +52,8 @@ class Catalog:
                     raise InputError(f"{target}: no such file or folder")
                 if not (found := self.load(Path(target))):
                     raise InputError(
-                        f"{target}: no claim is there; folders are searched for *.claims.toml and claims_*.py"
+                        f"{target}: no claim is there; folders are searched for "
+                        "*.claims.toml and claims_*.py"
                     )
                 ids += found
             else:

@@ -177,7 +177,7 @@ def _cores() -> int:
 def _shared_pool(process: int) -> Pool:
     """Workers that stay up between calls to `prove`. A forked child must not share its parent's."""
     pool = Pool()
-    atexit.register(lambda: os.getpid() == process and pool.close())
+    atexit.register(lambda: pool.close() if os.getpid() == process else None)
     return pool
 
 

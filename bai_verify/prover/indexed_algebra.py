@@ -143,8 +143,8 @@ class Algebra:
                 jump = self._multiply([_atom(_same(*test.args)), self._expand(equal - unequal)])
                 return _add([self._expand(unequal), jump])
             case "Sum", (body, position):
-                terms = self._expand(body).items()
-                return _add(_scale(self._sum(term, position), factor) for term, factor in terms)
+                pairs = self._expand(body).items()
+                return _add(_scale(self._sum(monomial, position), k) for monomial, k in pairs)
         return self._tidy({node.with_args(map(self.normal, node.args)): 1})
 
     def _small_integer(self, exponent: Node) -> int | None:

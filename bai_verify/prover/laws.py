@@ -13,8 +13,12 @@ MAX_TRIALS = 5_000
 MAX_NODES = 400_000
 
 _COMPARISONS = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "==": operator.eq, "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
 }
 
 
@@ -58,7 +62,7 @@ def binomial(n: int, p: Node) -> Finite:
 def requirements(laws: Mapping[str, Law]) -> list[Node]:
     """The conditions under which these are laws, at each value of the variables before them."""
     conditions: list[Node] = []
-    for name, law in reversed(laws.items()):
+    for name, law in reversed(list(laws.items())):
         if isinstance(law, Finite):
             conditions = [
                 substitute(condition, {name: value})

@@ -170,7 +170,7 @@ class IndexedReasoner:
 
 
 def _whole(point: Point, name: str) -> int:
-    value = point[name].value if name in point and point[name].op == "num" else None
+    value = point[name].value if name in point and point[name].op == "num" else -1
     if value not in range(1000):
         raise InputError(f"the point must give {name!r} as a whole number below 1000")
     return int(value)

@@ -54,7 +54,7 @@ def step_text(step: StepOutcome) -> str:
 def summary(outcomes: Sequence[Outcome]) -> str:
     counts = Counter(outcome.verdict for outcome in outcomes)
     tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
-    statuses = Counter(outcome.status for outcome in outcomes)
+    statuses = Counter[str](outcome.status for outcome in outcomes)
     words = {"changed": "not as expected", "timeout": "timed out"}
     trouble = ", ".join(f"{statuses[key]} {word}" for key, word in words.items() if statuses[key])
     noun = "claim" if len(outcomes) == 1 else "claims"

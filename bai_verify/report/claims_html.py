@@ -11,8 +11,9 @@ from bai_verify.claims.outcome import Outcome
 from bai_verify.prover.problem import Verdict
 from bai_verify.report import claims as words
 from bai_verify.report.claims_graph import dependency_graph
+from bai_verify.report.document import Text
 from bai_verify.report.mathml import mathml
-from bai_verify.report.page import asset, block_html, definitions, escape, page, table
+from bai_verify.report.page import asset, block_html, cell_html, definitions, escape, page, table
 
 _OWN = "(no paper)"
 _KEY = (
@@ -44,11 +45,15 @@ def _steps(outcome: Outcome) -> str:
         (
             str(step.number),
             mathml(step.formula),
-            f'<span class="{words.TONES[step.decision.verdict]}">{escape(words.step_text(step))}</span>',
+            cell_html(Text(words.step_text(step), words.TONES[step.decision.verdict])),
         )
         for step in outcome.steps
     ]
     return table(("step", "claims", "verdict"), rows) if rows else ""
+
+
+def _column(heading: str, content: str, kind: str = "wide") -> str:
+    return f'<div class="{kind}"><h4>{heading}</h4>{content}</div>'
 
 
 def notebook_html(outcome: Outcome) -> str:
@@ -105,7 +110,8 @@ class _Page:
         )
         yield f"<nav>{''.join(links)}</nav>"
         verdicts = [str(v) for v in Verdict if any(o.verdict is v for o in self.known.values())]
-        yield f"<form>{_select('paper', self.papers)}{_select('verdict', verdicts)}<output></output></form>"
+        filters = _select("paper", self.papers) + _select("verdict", verdicts)
+        yield f"<form>{filters}<output></output></form>"
         for number, (heading, items) in enumerate(sections.items()):
             layout = ' class="plots"' * (heading == "Plots")
             yield f'<h2 id="part-{number}">{heading}</h2><section{layout}>'
@@ -114,33 +120,30 @@ class _Page:
 
     def finding(self, outcome: Outcome) -> str:
         claim = outcome.claim
-        caption = "As it is read" if claim.misprint else "The statement"
-        columns = [
-            f"<div><h4>{caption}</h4>{_statement(outcome)}{_notes(outcome, ('scope', 'given', 'taken as true'))}{_notes(outcome, ('reading',)) * (not claim.misprint)}</div>"
-        ]
+        limits = ("scope", "given", "taken as true", *(() if claim.misprint else ("reading",)))
+        statement = _statement(outcome) + _notes(outcome, limits)
         if claim.misprint:
-            columns.append(f"<div><h4>The misprint</h4><p>{escape(claim.reading or '')}</p></div>")
+            columns = _column("The misprint", f"<p>{escape(claim.reading or '')}</p>", "narrow")
+            columns += _column("What was checked", statement)
         else:
-            values = definitions(
-                (name, escape(value)) for name, value in (outcome.witness or {}).items()
-            )
+            witness = escape(words.witness_text(outcome.witness or {}))
             evidence = _notes(outcome, ("evidence", "first to fail"))
-            columns.append(
-                f'<div class="witness"><h4>{"Witness" if values else "Evidence"}</h4>{values}{evidence}</div>'
-            )
-        mended = [other for other in self.known.values() if claim.id in other.claim.corrects]
-        if mended:
+            found = f"<p><code>{witness}</code></p>" * bool(witness) + evidence
+            columns = _column("The statement", statement)
+            columns += _column("Witness" if witness else "Evidence", found, "narrow")
+        if mended := [other for other in self.known.values() if claim.id in other.claim.corrects]:
             # The first is written out, and any others are a click away.
             parts = [
                 f"<p>{_badge(other)} {escape(other.claim.title)} {self.link(other.id)}</p>"
                 + _statement(other) * (other is mended[0])
                 for other in mended
             ]
-            columns.append(f"<div><h4>Correction</h4>{''.join(parts)}</div>")
+            columns += _column("Correction", "".join(parts))
         title = ": ".join(filter(None, (claim.label, claim.title))) or claim.id
         return (
             f'<article class="finding" {_tags(outcome)}><h3>{escape(title)}</h3>'
-            f'<p>{_badge(outcome)} {self.link(claim.id)}</p><div class="columns">{"".join(columns)}</div></article>'
+            f"<p>{_badge(outcome)} {self.link(claim.id)}</p>"
+            f'<div class="columns">{columns}</div></article>'
         )
 
     def entry(self, outcome: Outcome) -> str:
@@ -151,10 +154,11 @@ class _Page:
             ("seed", str(getattr(claim, "seed", ""))),
             ("rerun", f"<code>{escape(self.command(outcome))}</code>"),
         ]
+        title = cell_html(Text(claim.title, "faint"))
+        body = _statement(outcome) + _steps(outcome) + _notes(outcome) + definitions(rows)
         return (
             f'<details id="{self.anchor(claim.id)}" {_tags(outcome)}><summary>{_badge(outcome)} '
-            f'<code>{escape(claim.id)}</code> <span class="faint">{escape(claim.title)}</span></summary>'
-            f"<div>{_statement(outcome)}{_steps(outcome)}{_notes(outcome)}{definitions(rows)}</div></details>"
+            f"<code>{escape(claim.id)}</code> {title}</summary><div>{body}</div></details>"
         )
 
     def command(self, outcome: Outcome) -> str:
@@ -196,4 +200,5 @@ def _tags(outcome: Outcome) -> str:
 
 def _select(name: str, values: Iterable[str]) -> str:
     options = "".join(f'<option value="{escape(v)}">{escape(v)}</option>' for v in values)
-    return f'<label>{name} <select name="{name}"><option value="">all</option>{options}</select></label>'
+    menu = f'<select name="{name}"><option value="">all</option>{options}</select>'
+    return f"<label>{name} {menu}</label>"

@@ -85,7 +85,7 @@ def _element(node: Node) -> str:
             size = (
                 f"<mfrac><mn>{above}</mn><mn>{below}</mn></mfrac>" if below else f"<mn>{above}</mn>"
             )
-            return "<mo>−</mo>" * (node.value < 0) + size
+            return f"<mo>−</mo>{size}" if node.value < 0 else size
         case "var" | "at":
             return _name(node.value, args)
         case "E" | "pi":

@@ -34,7 +34,7 @@ def asset(name: str) -> str:
 def page(title: str, body: Iterable[str], script: str = "") -> str:
     # Only our own script may run, should any text ever slip past the escaping.
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{digest}'"
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     versions = [f"Python {platform.python_version()}"]
     versions += [f"{name} {metadata.version(name)}" for name in _PACKAGES]
     return "\n".join(
@@ -71,7 +71,7 @@ def table(columns: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     return f'<div class="scroll"><table><tr>{head}</tr>{body}</table></div>'
 
 
-def _cell(cell: str | Text) -> str:
+def cell_html(cell: str | Text) -> str:
     return (
         escape(cell)
         if isinstance(cell, str)
@@ -84,13 +84,13 @@ def block_html(block: Block) -> str:
         case Heading():
             return f"<h2>{escape(block.text)}</h2>"
         case Text():
-            return f"<p>{_cell(block)}</p>"
+            return f"<p>{cell_html(block)}</p>"
         case Verbatim():
             return f"<pre>{escape(block.text)}</pre>"
         case Facts():
-            return definitions((name, _cell(value)) for name, value in block.rows)
+            return definitions((name, cell_html(value)) for name, value in block.rows)
         case Table():
-            return table(block.columns, (map(_cell, row) for row in block.rows))
+            return table(block.columns, (map(cell_html, row) for row in block.rows))
         case Plot():
             from bai_verify.report.plots import svg
 
