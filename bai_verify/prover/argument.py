@@ -172,7 +172,8 @@ def _against_every_constant(
         reason = "give `choose` to prove that constants exist, or a full `witness` to refute it"
         return Decision(Verdict.UNKNOWN, reason)
     for name in {name for parameters in constants.values() for name in parameters}:
-        if variables(point[name]):
+        # A constant with no parameters is fixed first of all, so any value may depend on it.
+        if any(constants[constant] for constant in variables(point[name])):
             return Decision(Verdict.UNKNOWN, f"a constant depends on {name}, so fix {name} first")
     inside = [statement.vars[name].contains(term) for name, term in point.items()]
     meets = [*inside, *(substitute(node, point) for node in statement.assume)]

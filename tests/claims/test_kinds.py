@@ -38,6 +38,11 @@ NEYMAN = {
     "subject_to": ["u + v == 1"],
 }
 GROWTH = {"vars": {"x": "positive"}, "constants": {"c": "positive"}}
+ONSET = {
+    "vars": {"g": "positive", "T": "positive"},
+    "constants": {"c": "positive", "T0(g)": "positive"},
+    "assume": ["T >= T0"],
+}
 
 CASES = {
     "proved": [
@@ -114,6 +119,7 @@ CASES = {
         (Series, {"term": "log(cosh(t))", "var": "t", "to": 0, "polynomial": "t^2/2", "order": 4}),
     ],
     "refuted": [
+        (Claim, {**ONSET, "goal": "T*g^2 <= c*T*g^3", "witness": {"g": "1/(2*c)", "T": "T0"}}),
         (Claim, {**SIMPLEX, "goal": "Sum(s[a]^2/w[a], a) >= K*Sum(s[a]^2, a)"}),
         (Claim, {**SIMPLEX, "goal": "w[a] < 1"}),
         (Claim, {**SIMPLEX, "goal": "K <= 3"}),
@@ -156,6 +162,7 @@ CASES = {
         (Claim, {"laws": {"X": "Normal(0, s)"}, "vars": {"s": "real"}, "goal": "E[X] == 0"}),
     ],
     "unknown": [
+        (Claim, {**ONSET, "goal": "T*g > 1", "witness": {"g": "1/T0", "T": "T0"}}),
         (Claim, {**GROWTH, "goal": "2*x <= c*(1 + x^2)", "choose": {"c": "1/2"}}),
         (Claim, {**GROWTH, "goal": "2*x <= c*(1 + x^2)", "witness": {"x": 1}}),
         (Claim, {**GROWTH, "goal": "c*x < 0", "choose": {"c": -1}}),
