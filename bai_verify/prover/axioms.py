@@ -7,6 +7,7 @@ the region, whatever value an undefined atom is given.
 import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, permutations
 
 from bai_verify.prover.evaluate import SIGNS
@@ -43,22 +44,26 @@ def axioms(
     return guarded(algebra, found)
 
 
-def guarded(algebra: Algebra, statements: Iterable[Formula]) -> list[Formula]:
-    holes: dict[tuple[int, Exponent], list[Sign]] = {}
+def guarded(algebra: Algebra, statements: Iterable[Formula], *sources: Poly) -> list[Formula]:
+    """The statements, waived wherever they or the polynomials they came from are undefined."""
+    found = []
+    for part in statements:
+        polys = (*sources, *(sign.poly for sign in signs_in(part)))
+        found.append(either(*_holes(algebra, polys), part))
+    return found
 
-    def undefined(poly: Poly) -> Iterator[Sign]:
-        for item in dict.fromkeys(item for monomial in poly.terms for item in monomial):
-            if item not in holes:
-                inner = [s for arg in algebra.atoms[item[0]].args for s in undefined(arg)]
-                needs = _needs(algebra, *item)
-                own = [~need for need in needs if not algebra.signs(need.poly) <= SIGNS[need.op]]
-                holes[item] = list(dict.fromkeys([*inner, *own]))
-            yield from holes[item]
 
-    return [
-        either(*dict.fromkeys(h for sign in signs_in(part) for h in undefined(sign.poly)), part)
-        for part in statements
-    ]
+def _holes(algebra: Algebra, polys: Iterable[Poly]) -> list[Sign]:
+    """Conditions of which one is true wherever a polynomial is undefined."""
+    items = dict.fromkeys(item for poly in polys for monomial in poly.terms for item in monomial)
+    return list(dict.fromkeys(hole for item in items for hole in _power_holes(algebra, *item)))
+
+
+@lru_cache(maxsize=4096)
+def _power_holes(algebra: Algebra, atom: int, exponent: Exponent) -> list[Sign]:
+    needs = _needs(algebra, atom, exponent)
+    own = [~need for need in needs if not algebra.signs(need.poly) <= SIGNS[need.op]]
+    return [*_holes(algebra, algebra.atoms[atom].args), *own]
 
 
 def _needs(algebra: Algebra, number: int, exponent: Exponent) -> Iterator[Sign]:
@@ -86,8 +91,7 @@ def _shortened(low: End) -> Fraction | None:
 
 
 def _same_sign(first: Poly, second: Poly) -> Formula:
-    cases = ((">", 1), ("==", 1), (">", -1))
-    return either(*(every([Sign(first * s, op), Sign(second * s, op)]) for op, s in cases))
+    return either(*(every([Sign(first, op), Sign(second, op)]) for op in (">", "==", "<")))
 
 
 def _definition(algebra: Algebra, number: int) -> Iterator[Formula]:
@@ -120,27 +124,29 @@ def _exponents(algebra: Algebra, polys: list[Poly]) -> Iterator[Poly]:
 
 
 def _exponentials(algebra: Algebra, exponents: list[Poly], strength: int) -> Iterator[Formula]:
+    # What made an exponent undefined can cancel in a difference, so each is guarded by name.
     pairs = [(u, algebra.exp(u)) for u in dict.fromkeys(exponents) if u]
     for u, v in pairs:
-        if not algebra.names(u):
-            yield from bounds(algebra, v)
-            continue
-        yield _same_sign(u, v - 1)
-        yield either(Sign(u, "=="), Sign(v - 1 - u, ">"))
-        yield either(Sign(u, "=="), Sign(ONE - v * (ONE - u), ">"))
-        if strength > 1:
-            square = u * u
-            yield _same_sign(u, v - 1 - u - square * HALF)
-            yield _same_sign(u, u + 2 - v * (-u + 2))
-            yield Sign(v - 1 - u - square * HALF - square * u * Fraction(1, 6), ">=")
-    compared = pairs[:MAX_COMPARED]
-    for (u, v), (s, t) in combinations(compared, 2):
+        known = _exponential(u, v, strength) if algebra.names(u) else bounds(algebra, v)
+        yield from guarded(algebra, known, u)
+    for (u, v), (s, t) in combinations(pairs[:MAX_COMPARED], 2):
         if algebra.names(u, s):
-            yield _same_sign(u - s, v - t)
+            yield from guarded(algebra, [_same_sign(u - s, v - t)], u, s)
+    for (u, v), (s, t) in permutations(pairs[:5], 2) if strength > 1 else ():
+        if algebra.names(u, s):
+            yield from guarded(algebra, [Sign(v - t * (u - s + 1), ">=")], u, s)
+
+
+def _exponential(u: Poly, v: Poly, strength: int) -> Iterator[Formula]:
+    """What holds between u and v = exp(u)."""
+    yield _same_sign(u, v - 1)
+    yield either(Sign(u, "=="), Sign(v - 1 - u, ">"))
+    yield either(Sign(u, "=="), Sign(ONE - v * (ONE - u), ">"))
     if strength > 1:
-        for (u, v), (s, t) in permutations(compared[:5], 2):
-            if algebra.names(u, s):
-                yield Sign(v - t * (u - s + 1), ">=")
+        square = u * u
+        yield _same_sign(u, v - 1 - u - square * HALF)
+        yield _same_sign(u, u + 2 - v * (-u + 2))
+        yield Sign(v - 1 - u - square * HALF - square * u * Fraction(1, 6), ">=")
 
 
 def _powers(polys: list[Poly]) -> Iterator[Formula]:

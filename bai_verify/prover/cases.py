@@ -9,6 +9,7 @@ from itertools import count
 from bai_verify.prover.definedness import guards
 from bai_verify.prover.formulas import branch, first_test
 from bai_verify.prover.goals import Goal, Plan
+from bai_verify.prover.isolate import numerator, roots
 from bai_verify.prover.polynomial import Poly, single
 from bai_verify.prover.region import names_in, region_of
 from bai_verify.prover.tree import (
@@ -29,7 +30,7 @@ MAX_LISTED = 40  # values of an integer variable that are checked one by one
 def connectives(goal: Goal) -> Iterator[Plan]:
     parts = goal.claim.args
     if goal.claim.op == "and":
-        yield Plan("", [Goal(goal.region, part) for part in parts], 0, final=True)
+        yield Plan("", [Goal(goal.region, part) for part in parts], 0, lossless=True)
         return
     yield from (Plan("", [Goal(goal.region, part)], 0) for part in parts)
     for i, part in enumerate(parts):
@@ -42,7 +43,7 @@ def substitution(goal: Goal) -> Iterator[Plan]:
     if goal.region.solved:
         name, value = goal.region.solved
         claim = substitute(goal.claim, {name: value})
-        yield Plan("", [Goal(goal.region.at(name, value), claim)], 0)
+        yield Plan("", [Goal(goal.region.at(name, value), claim)], 0, lossless=True)
 
 
 def fewer_conditions(goal: Goal) -> Iterator[Plan]:
@@ -54,17 +55,19 @@ def fewer_conditions(goal: Goal) -> Iterator[Plan]:
             yield Plan("", [Goal(region, goal.claim)], 0)
 
 
+def _sign_cases(goal: Goal, poly: Poly) -> list[Node]:
+    signs, named = goal.algebra.factored_signs(poly), ((1, ">"), (-1, "<"), (0, "=="))
+    return [goal.algebra.relation(poly, op) for sign, op in named if sign in signs]
+
+
 def by_sign(goal: Goal, poly: Poly, cost: float = 1.0) -> Iterator[Plan]:
     """Settle the sign of a polynomial that is defined wherever the claim is."""
-    algebra, signs = goal.algebra, goal.algebra.factored_signs(poly)
-    if len(signs) == 1:
+    if not poly or len(cases := _sign_cases(goal, poly * (1 / poly.lead))) == 1:
         return
-    named = ((1, ">"), (-1, "<"), (0, "=="))
-    cases = [algebra.relation(poly, op) for sign, op in named if sign in signs]
     for case in cases:
         if case.op != "==":
             yield Plan("", [Goal(goal.region, case), goal.given(case)], cost / 2)
-    yield Plan(SPLIT, [goal.given(case) for case in cases], cost)
+    yield Plan(SPLIT, [goal.given(case) for case in cases], cost + 0.5)
 
 
 def at_value(goal: Goal, name: str, value: Node, cost: float) -> Iterator[Plan]:
@@ -92,7 +95,7 @@ def branches(goal: Goal) -> Iterator[Plan]:
             subgoals.append(
                 Goal(region.with_only([*conditions, case]), branch(goal.claim, test, taken))
             )
-        yield Plan(SPLIT, subgoals, 0)
+        yield Plan(SPLIT, subgoals, 0, lossless=test == first_test(goal.claim))
     choices = [part for part in region.conditions if part.op == "or" and not _is_idle(goal, part)]
     for choice in sorted(choices, key=lambda part: -len(names_in(part) & names_in(goal.claim)))[:2]:
         rest = [part for part in region.conditions if part != choice]
@@ -110,13 +113,15 @@ def kinks(goal: Goal) -> Iterator[Plan]:
     for polys in ([goal.gap[0]], [fact.poly for fact in goal.region.facts]):
         for number in algebra.below(*polys):
             kind, args = algebra.atoms[number].kind, algebra.atoms[number].args
+            needed = number in algebra.below(goal.gap[0])
             if kind in ("Abs", "Max"):
                 options = args if kind == "Max" else (args[0], -args[0])
-                yield Plan(SPLIT, [_taking(goal, number, best, options) for best in options], 0)
+                subgoals = [_taking(goal, number, best, options) for best in options]
+                yield Plan(SPLIT, subgoals, 0, lossless=needed)
             elif kind == "floor":
-                yield Plan("", [_without_floor(goal, number)], 0)
-            elif kind in ("**", "xlogx"):
-                yield from by_sign(goal, args[0], 0)
+                yield Plan("", [_without_floor(goal, number)], 0, lossless=needed)
+            elif kind in ("**", "xlogx") and len(signs := _sign_cases(goal, args[0])) > 1:
+                yield Plan(SPLIT, [goal.given(case) for case in signs], 0, lossless=needed)
             else:
                 continue
             return
@@ -141,9 +146,38 @@ def _taking(goal: Goal, number: int, best: Poly, options: tuple[Poly, ...]) -> G
     return Goal(goal.region.with_only([*conditions, *wins]), claim)
 
 
-def _without_floor(goal: Goal, number: int) -> Goal:
+def _fresh(goal: Goal) -> str:
     taken = goal.region.names | goal.region.integers | names_in(goal.claim)
-    name = next(name for i in count() if (name := f"floor {i}") not in taken)
+    return next(name for i in count() if (name := f"new {i}") not in taken)
+
+
+def change_of_variable(goal: Goal) -> Iterator[Plan]:
+    """Name an argument, a ratio or a product, if that leaves the claim with fewer variables."""
+    algebra, poly = goal.algebra, goal.gap[0]
+    names = algebra.names(numerator(algebra, poly))
+    if not 1 < len(names) <= 4:
+        return
+    args = (arg for atom in reversed(algebra.below(poly)) for arg in algebra.atoms[atom].args)
+    terms = [algebra.tree(arg) for arg in dict.fromkeys(args) if len(algebra.names(arg)) > 1][:3]
+    positive = [var(name) for name in sorted(names) if goal.region.shows(app(">", var(name), 0))]
+    if len(names) == 2 == len(positive):
+        terms += [positive[0] / positive[1], positive[0] * positive[1]]
+    for term in terms:
+        link = app("==", var(_fresh(goal)), term)
+        wider = goal.region.given(link)
+        for name in sorted(names_in(term) - wider.integers):
+            found = roots(wider.algebra, wider.algebra.gap(link)[0], name)
+            if root := next((root for root in found if root.slope), None):
+                value = wider.algebra.tree(root.value)
+                new = Goal(wider.at(name, value), substitute(goal.claim, {name: value})).prepared()
+                if len(new.algebra.names(numerator(new.algebra, new.gap[0]))) < len(names):
+                    yield Plan("a change of variable", [new], 0)
+                    return
+                break
+
+
+def _without_floor(goal: Goal, number: int) -> Goal:
+    name = _fresh(goal)
     whole, inner = var(name), goal.algebra.tree(goal.algebra.atoms[number].args[0])
     conditions, claim = _replaced(goal, number, whole)
     conditions += [app("<=", whole, inner), app("<", inner, whole + 1)]
@@ -170,9 +204,10 @@ def small_integers(goal: Goal) -> Iterator[Plan]:
 def contraposition(goal: Goal) -> Iterator[Plan]:
     """Deny the claim, and go after a condition that is harder to use than to refute."""
     algebra = goal.algebra
+    incidental = {guard for part in (*goal.region.conditions, goal.claim) for guard in guards(part)}
     for fact in goal.region.facts:
         hard = any(algebra.is_transcendental(atom) for atom in algebra.below(fact.poly))
-        if hard and fact.op != "!=":
+        if hard and fact.op != "!=" and fact.source not in incidental:
             rest = [part for part in goal.region.conditions if part != fact.source]
             region = goal.region.with_only([*rest, negate(goal.claim)])
             yield Plan("contraposition", [Goal(region, negate(fact.source))], 1.5)

@@ -33,7 +33,7 @@ def decide(
         if decision := _examined(problem, facts, hunt, budget):
             return decision
         proof = proof_search(problem.given(*facts), budget)
-        method = described(proof.run(budget.share(0.12)))
+        method = described(proof.run(budget.share(0.25)))
         if (
             method is None
             and hunt

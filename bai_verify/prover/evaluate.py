@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -205,11 +206,11 @@ class Evaluator:
         if isinstance(x, fmpq):
             return fmpq(x.floor())
         if abs(x) < arb(2) ** ctx.prec:
-            if (whole := x.floor().unique_fmpz()) is not None:
-                return fmpq(whole)
-            near = x.unique_fmpz()
-            if near is not None and self.vanishes and self.vanishes(self.settled(term) - int(near)):
-                return fmpq(near)
+            # Asked of `x` itself, Arb aborts the process if its radius is absurdly small.
+            near = int((x + fmpq(1, 2)).mid().floor().mid().unique_fmpz())
+            if near - 1 < x < near + 1:
+                with suppress(Unsure):
+                    return fmpq(near - (self.compare(term, near) < 0))
         return x.floor()
 
     def _divergence(self, term: Node) -> Value:

@@ -14,22 +14,20 @@ from bai_verify.prover.definedness import guards
 from bai_verify.prover.isolate import log_ratio, sides
 from bai_verify.prover.normal import Algebra
 from bai_verify.prover.polynomial import Poly
-from bai_verify.prover.tree import RELATIONS, Node, negate, rewrite, walk
+from bai_verify.prover.tree import NEGATED, RELATIONS, Node, negate, rewrite, walk
 
 MAX_IFS = 9  # in one relation, each of which doubles it
 
 
 @dataclass(frozen=True)
 class Sign:
-    """`poly op 0`, where op is >, >=, == or !=."""
+    """`poly op 0`."""
 
     poly: Poly
     op: str
 
     def __invert__(self) -> "Sign":
-        if self.op in ("==", "!="):
-            return Sign(self.poly, "!=" if self.op == "==" else "==")
-        return Sign(-self.poly, ">=" if self.op == ">" else ">")
+        return Sign(self.poly, NEGATED[self.op])
 
 
 @dataclass(frozen=True)

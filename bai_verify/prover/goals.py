@@ -1,8 +1,9 @@
 """What a tactic is given, and what it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from flint import ctx
 
@@ -62,4 +63,9 @@ class Plan:
     method: str  # for the evidence; empty for a step too small to mention
     subgoals: Sequence[Goal] = ()
     cost: float = 1.0  # how much the search should dislike it
-    final: bool = False  # whether it loses nothing, so that no later plan is worth making
+    lossless: bool = False  # whether it is so sure a step that other plans can wait
+
+
+# What a tactic yields: plans, and between them numbers. A number hands control back to the search,
+# and says that whatever comes next costs at least that much.
+Steps: TypeAlias = Iterator[Plan | float]

@@ -17,7 +17,7 @@ from bai_verify.prover.budget import Budget
 from bai_verify.prover.cases import SPLIT, at_value, by_sign
 from bai_verify.prover.definedness import guards
 from bai_verify.prover.evaluate import Undefined
-from bai_verify.prover.goals import Goal, Plan
+from bai_verify.prover.goals import Goal, Plan, Steps
 from bai_verify.prover.isolate import log_ratio, numerator, roots, sides, slope_of, strict_sign
 from bai_verify.prover.normal import Algebra
 from bai_verify.prover.polynomial import Poly, constant, single
@@ -56,7 +56,9 @@ class Line:
             kept: list[tuple[Poly, bool]] = []
             for value, strict in ((v, strict) for v, s, strict in reversed(found) if s == side):
                 if not any(-1 not in algebra.factored_signs((k - value) * side) for k, _ in kept):
-                    kept = [(k, s) for k, s in kept if -1 in algebra.signs((value - k) * side)]
+                    kept = [
+                        (k, s) for k, s in kept if -1 in algebra.factored_signs((value - k) * side)
+                    ]
                     kept.append((value, strict))
                 kept = [(k, s or (strict and k == value)) for k, s in kept]
             result[side] = [Bound(algebra.tree(value), side, strict) for value, strict in kept]
@@ -135,6 +137,25 @@ class Line:
                     if (start := self.start(tree, bound, start_op)) is not None:
                         yield Plan(METHOD, [*start, rise, *found[1]], 0.5)
 
+    def from_inside(self, poly: Poly, op: str, centre: Node) -> Iterator[Plan]:
+        """A function that falls to a point and rises from it is least there."""
+        tree, x = self.goal.algebra.tree(poly), var(self.name)
+        avoided = op == ">" and self.goal.region.shows(app("!=", x, centre))
+        start_op, rise_op = (">=", ">") if avoided else (op, ">=")
+        subgoals = [Goal(self.others(tree), need) for need in guards(centre)]
+        for side in (1, -1):
+            region = self.between(tree, Bound(centre, side), *self.bounds[-side])
+            if (found := self.slope(region, tree)) is None:
+                return
+            subgoals += [*found[1], Goal(region, region.algebra.relation(found[0] * side, rise_op))]
+            if subgoals[-1].seems_false():
+                return
+        for side in (1, -1):
+            if (start := self.start(tree, Bound(centre, side), start_op)) is None:
+                return
+            subgoals += start
+        yield Plan(METHOD, list(dict.fromkeys(subgoals)), 0.5)
+
     def from_both_edges(self, poly: Poly, op: str) -> Iterator[Plan]:
         """A function that rises and then falls is least at an end."""
         tree = self.goal.algebra.tree(poly)
@@ -158,7 +179,7 @@ class Line:
                     continue
                 yield Plan(METHOD, [*left, *right, fall, *first[1], *second[1]], 1)
 
-    def cuts(self, polys: list[Poly]) -> list[Poly]:
+    def cuts(self, polys: list[Poly]) -> list[Node]:
         """Values of the variable at which the claim is tight or turns, or has a hole."""
         algebra, name = self.goal.algebra, self.name
         guesses = [constant(0), constant(1), constant(Fraction(1, 2))]
@@ -173,7 +194,9 @@ class Line:
             holes = any(self.goal.region.shows(negate(need)) for need in guards(value))
             if not holes and algebra.is_zero(algebra.poly(value)):
                 found.insert(0, guess)
-        return list(dict.fromkeys(found))
+        x, shows = var(name), self.goal.region.shows
+        values = map(algebra.tree, dict.fromkeys(found))
+        return [v for v in values if not (shows(app(">=", x, v)) or shows(app("<=", x, v)))]
 
     def rival_bounds(self) -> Iterator[Plan]:
         """Split on which of two bounds on one side is the tighter."""
@@ -225,7 +248,8 @@ def _distinct(algebra: Algebra, polys: list[Poly], name: str) -> list[Poly]:
     return [poly for _, poly in sorted(found.values(), key=lambda pair: pair[0])]
 
 
-def derivatives(goal: Goal, budget: Budget) -> Iterator[Plan | float]:
+def derivatives(goal: Goal, budget: Budget, interlude: Steps) -> Steps:
+    """Direct arguments first; then the steps in `interlude`; then splits that prepare for one."""
     algebra, (poly, op) = goal.algebra, goal.gap
     left, right = map(algebra.poly, goal.claim.args)
     ratio = log_ratio(algebra, *((right, left) if goal.claim.op in ("<", "<=") else (left, right)))
@@ -238,14 +262,21 @@ def derivatives(goal: Goal, budget: Budget) -> Iterator[Plan | float]:
         for form in forms:
             yield from line.from_an_edge(form, op)
             yield 0.0
+    cuts = []
     for line, forms in lines:
         for value in line.cuts(forms):
-            yield from at_value(goal, line.name, algebra.tree(value), 1)
-        yield 0.0
+            cuts.append((line.name, value))
+            for form in forms:
+                yield from line.from_inside(form, op, value)
+                yield 0.0
     for line, forms in lines:
         for form in forms:
             yield from line.from_both_edges(form, op)
             yield 0.0
+    yield from interlude
+    for name, value in cuts:
+        yield from at_value(goal, name, value, 1)
+    for line, _ in lines:
         yield from line.rival_bounds()
         for pair in _isolations(algebra, numerator(algebra, poly), line.name):
             for part in filter(None, pair):

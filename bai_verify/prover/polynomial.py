@@ -114,6 +114,8 @@ class Poly:
 
     def lowest(self) -> Monomial:
         """The least exponent of each atom over all terms."""
+        if () in self.terms and all(k > 0 for monomial in self.terms for _, k in monomial):
+            return ()
         rows = [dict(monomial) for monomial in self.terms]
         least = ((atom, min(row.get(atom, 0) for row in rows)) for atom in self.atoms)
         return tuple(item for item in least if item[1])

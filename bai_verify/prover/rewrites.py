@@ -27,8 +27,9 @@ def factoring(goal: Goal) -> Iterator[Plan]:
     sign, factors = essential(algebra, poly)
     distinct = list(dict.fromkeys(factors))
     if len(factors) == 1:
-        if set(algebra.below(*factors)) < set(algebra.below(poly)) or len(factors[0]) < len(poly):
-            yield Plan("", [goal.asking(factors[0] * sign, op)], 0)
+        fewer = set(algebra.below(*factors)) < set(algebra.below(poly))
+        if len(factors[0]) < len(poly) or (fewer and len(factors[0]) == len(poly)):
+            yield Plan("", [goal.asking(factors[0] * sign, op)], 0, lossless=True)
         return
     odd = []
     for factor in distinct:
@@ -37,13 +38,15 @@ def factoring(goal: Goal) -> Iterator[Plan]:
             odd.append(factor)
         elif factors.count(factor) % 2 and -1 in signs:
             sign = -sign
+    if not odd and sign < 0:
+        return
     if len(odd) <= 1:
         nonzero = [algebra.relation(factor, "!=") for factor in distinct if factor not in odd]
         rest = goal.asking(algebra.times(*odd) * sign, op)
         if op == ">":
             yield Plan("", [rest, *(Goal(goal.region, need) for need in nonzero)], 0)
         else:
-            yield Plan("", [rest], 0)
+            yield Plan("", [rest], 0, lossless=True)
             yield Plan("", [rest.given(*nonzero)], 0.5)
     else:
         yield from by_sign(goal, min(odd, key=len), 0.5)

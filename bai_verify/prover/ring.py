@@ -52,6 +52,7 @@ class Ring:
         self._known: dict[Poly, Interval] = {}  # keyed by polynomials with lead 1 and no offset
         self._nonzero: set[Poly] = set()
         self._ranges: dict[Monomial, Interval] = {}
+        self._signs: dict[Poly, Signs] = {}
         self._factored: dict[Poly, tuple[Fraction, Factors]] = {}
 
     def atom(self, kind: str, *args: Poly, node: Node | None = None) -> int:
@@ -214,6 +215,7 @@ class Ring:
         """Record that `poly op 0` is defined and true throughout; op is >, >=, == or !=."""
         if op == "!=":
             self.is_empty |= not poly
+            self._signs.clear()
             self._nonzero |= {poly * (1 / poly.lead)} if poly else set()
             return
         self._restrict(poly, _ALLOWED[op])
@@ -235,6 +237,7 @@ class Ring:
             self._known[key] = bounds = bounds.whole() if self.is_whole(key) else bounds
             self.is_empty |= bounds.is_empty
             self._ranges.clear()
+            self._signs.clear()
             match list(key.terms):
                 case [((atom, k),)] if k != 1 and (k % 2 or self._atom_range(atom).low >= 0):
                     if bounds.low >= 0:  # then the atom is not negative either
@@ -296,9 +299,30 @@ class Ring:
         return poly * (1 / poly.lead) in self._nonzero
 
     def signs(self, poly: Poly) -> Signs:
-        """The signs that the value can have, by its range alone."""
-        signs = self.range(poly).signs
-        return signs - {0} if 0 in signs and len(signs) > 1 and self._is_nonzero(poly) else signs
+        """The signs that the value can have, by ranges alone."""
+        if poly not in self._signs:
+            signs = self.range(poly).signs
+            if len(signs) > 1 and 1 < len(poly) <= 12:
+                signs = self._affine_range(poly, 2).signs & signs or signs
+            if len(signs) > 1 and self._is_nonzero(poly):
+                signs -= {0}
+            self._signs[poly] = signs
+        return self._signs[poly]
+
+    def _affine_range(self, poly: Poly, depth: int) -> Interval:
+        """The range, taken between the ends of an atom in which the polynomial is affine."""
+        for atom in poly.atoms if depth else ():
+            parts, known = poly.by_power(atom), self._monomial_range(((atom, 1),))
+            if parts.keys() != {0, 1} or parts[1].number is not None:
+                continue
+            ends = [end for end in (known.low, known.high) if isinstance(end, Fraction)]
+            at = [self._affine_range(parts[0] + parts[1] * end, depth - 1) for end in ends]
+            if len(ends) == 2 and ends[0] < ends[1]:
+                share = (known + point(-ends[0])).scaled(1 / (ends[1] - ends[0]))
+                return _meet(at[0] | at[1], (-share + point(1)) * at[0] + share * at[1])
+            if len(ends) == 1 and ends[0]:
+                return at[0] + (known + point(-ends[0])) * self.range(parts[1])
+        return self.range(poly)
 
     def power_signs(self, factor: Poly, exponent: Exponent) -> Signs:
         signs = self.signs(factor) - ({0} if exponent < 0 else set())

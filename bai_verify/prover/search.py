@@ -4,17 +4,16 @@ Sampling and costs only steer it. A goal counts as proved only through a plan wh
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from bai_verify.prover.budget import Budget, OutOfTime, TooLarge
-from bai_verify.prover.goals import Goal, Plan
-from bai_verify.prover.region import names_in
-from bai_verify.prover.tree import Node, walk
+from bai_verify.prover.goals import Goal, Plan, Steps
+from bai_verify.prover.isolate import essential
+from bai_verify.prover.tree import RELATIONS, walk
 
-# A tactic yields plans. It yields a number to say that what it would try next costs that much.
-Tactic = Callable[[Goal, Budget], Iterator[Plan | float]]
+Tactic = Callable[[Goal, Budget], Steps]
 
 MAX_DEPTH = 40
 
@@ -24,7 +23,7 @@ class _Task:
     goal: Goal
     weight: float  # a guess at how hard it is
     cost: float
-    plans: Iterator[Plan | float] | None
+    plans: Steps | None
     next_cost: float = 0.0
     attempts: list["_Attempt"] = field(default_factory=list)
     methods: tuple[str, ...] | None = None  # once it is proved
@@ -75,7 +74,7 @@ class Search:
             elif prepared.seems_false():
                 self._tasks[goal] = _Task(goal, math.inf, math.inf, None)
             else:
-                weight = _weight(prepared.claim)
+                weight = _weight(prepared)
                 plans = self.tactic(prepared, self.budget)
                 self._tasks[goal] = _Task(prepared, weight, weight / 2, plans)
         return self._tasks[goal]
@@ -108,8 +107,6 @@ class Search:
         elif not isinstance(plan, Plan):
             task.next_cost = max(task.next_cost, plan)
         else:
-            if plan.final:
-                task.plans = None
             tasks = []
             try:
                 for goal in plan.subgoals:
@@ -119,7 +116,7 @@ class Search:
             except TooLarge:
                 return
             task.attempts.append(_Attempt(plan, tasks))
-            task.next_cost += 0.5
+            task.next_cost += 3 if plan.lossless else 0.5
 
 
 def _methods(attempt: _Attempt) -> tuple[str, ...] | None:
@@ -131,8 +128,15 @@ def _methods(attempt: _Attempt) -> tuple[str, ...] | None:
     return tuple(filter(None, dict.fromkeys(found)))
 
 
-def _weight(claim: Node) -> float:
-    parts = set(walk(claim))
-    hard = ("exp", "log", "Phi", "kl", "sinh", "cosh", "tanh")
-    functions = sum(part.op in hard and bool(names_in(part)) for part in parts)
-    return math.sqrt(len(parts)) / 2 + min(functions, 6) + 0.5 * len(names_in(claim))
+def _weight(goal: Goal) -> float:
+    """A guess at how hard a goal is, from its terms, its variables and its functions."""
+    algebra, relations = goal.algebra, (part for part in walk(goal.claim) if part.op in RELATIONS)
+    try:
+        polys = [f for part in relations for f in essential(algebra, algebra.gap(part)[0])[1]]
+    except TooLarge:
+        return 10
+    functions = sum(map(algebra.is_transcendental, algebra.below(*polys)))
+    size = math.sqrt(sum(map(len, polys)))
+    given = algebra.below(*(fact.poly for fact in goal.region.facts))
+    hard = bool(functions) + any(map(algebra.is_transcendental, given))
+    return hard + (size + min(functions, 8) + len(algebra.names(*polys))) / 2

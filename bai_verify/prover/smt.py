@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 import z3
 
@@ -16,6 +16,9 @@ from bai_verify.prover.region import Region
 from bai_verify.prover.tree import Node, walk
 
 MAX_DEGREE = 200  # past this a power is a variable of its own, whatever the encoding
+_RELATIONS = {"==": "=", "!=": "distinct"}
+
+_Form: TypeAlias = tuple[str, Fraction, bool]  # a sum, what it is compared with, and if it is whole
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,16 @@ def _number(value: Fraction) -> str:
     return f"(- {size})" if value < 0 else size
 
 
+def _compared(text: str, bound: Fraction, whole: bool, op: str) -> str:
+    if whole and op == "!=":
+        return f"(or {_compared(text, bound, whole, '<')} {_compared(text, bound, whole, '>')})"
+    if whole and op != "==":  # an integer that passes a number reaches the next integer
+        low, high = math.floor(bound), math.ceil(bound)
+        bound = Fraction({">": low + 1, ">=": high, "<": high - 1, "<=": low}[op])
+        op = f"{op[0]}="
+    return f"({_RELATIONS.get(op, op)} {text} {_number(bound)})"
+
+
 class _Writer:
     """SMT-LIB text, which is many times quicker to make than Z3's Python objects."""
 
@@ -99,7 +112,7 @@ class _Writer:
         self.algebra, self.encoding, self.stated = algebra, encoding, stated
         self.symbols: dict[Monomial, str] = {}
         self.declarations: list[str] = []
-        self.texts: dict[Sign, str] = {}
+        self.forms: dict[Poly, list[_Form]] = {}
         powers: dict[int, set[Exponent]] = {}
         for poly in {sign.poly for part in stated for sign in signs_in(part)}:
             for monomial in poly.terms:
@@ -139,50 +152,43 @@ class _Writer:
     def _symbol(self, monomial: Monomial) -> str:
         if monomial not in self.symbols:
             name = f"v{len(self.symbols)}"
-            whole = self.algebra.is_whole(Poly([(monomial, Fraction(1))]))
-            whole = whole and self.encoding.engine != "nlsat"
+            whole = self._is_whole(monomial) and self.encoding.engine != "nlsat"
             self.declarations.append(f"(declare-const {name} {'Int' if whole else 'Real'})")
             self.symbols[monomial] = f"(to_real {name})" if whole else name
         return self.symbols[monomial]
 
     def _text(self, part: Formula) -> str:
         if isinstance(part, Sign):
-            if part not in self.texts:
-                self.texts[part] = self._sign(part)
-            return self.texts[part]
+            return self._sign(part)
         if len(part.parts) < 2:
             return self._text(part.parts[0]) if part.parts else str(part.op == "and").lower()
         return f"({part.op} {' '.join(map(self._text, part.parts))})"
 
     def _sign(self, sign: Sign) -> str:
-        divisor = tuple(
-            (atom, k - 1 if k % 2 == 1 and -1 in self.algebra.signs(single(atom)) else k)
-            for atom, k in sign.poly.lowest()
-            if k < 0
-        )
-        cleared = self._relation(sign.poly.over(divisor), sign.op)
-        if divisor and self.encoding.engine == "linear":
-            return f"(and {cleared} {self._relation(sign.poly, sign.op)})"
-        return cleared
+        if sign.poly not in self.forms:
+            divisor = tuple(
+                (atom, k - 1 if k % 2 == 1 and -1 in self.algebra.signs(single(atom)) else k)
+                for atom, k in sign.poly.lowest()
+                if k < 0
+            )
+            polys = [sign.poly.over(divisor) if divisor else sign.poly]
+            polys += [sign.poly] if divisor and self.encoding.engine == "linear" else []
+            self.forms[sign.poly] = [self._form(poly) for poly in polys]
+        return f"(and true {' '.join(_compared(*form, sign.op) for form in self.forms[sign.poly])})"
 
-    def _relation(self, poly: Poly, op: str) -> str:
-        if op != "==" and poly.number is None:
-            unit = common_unit(weight for monomial, weight in poly.terms.items() if monomial)
-            whole, offset = (poly - poly.offset) * (1 / unit), poly.offset / unit
-            if self.algebra.is_whole(whole):  # an integer above a number reaches the next integer
-                if op == "!=" and offset.denominator == 1:
-                    above, below = (self._relation(poly * side, ">") for side in (1, -1))
-                    return f"(or {above} {below})"
-                if op != "!=":
-                    least = math.floor(-offset) + 1 if op == ">" else math.ceil(-offset)
-                    poly, op = whole - least, ">="
-        terms = (f"(* {_number(w)} {self._product(m)})" for m, w in sorted(poly.terms.items()))
-        relation = {"==": "=", "!=": "distinct"}.get(op, op)
-        return f"({relation} (+ 0.0 0.0 {' '.join(terms)}) 0.0)"
+    def _form(self, poly: Poly) -> _Form:
+        terms = sorted(term for term in poly.terms.items() if term[0])
+        whole = bool(terms) and all(self._is_whole(monomial) for monomial, _ in terms)
+        unit = common_unit(weight for _, weight in terms) if whole else 1
+        texts = (f"(* {_number(w / unit if whole else w)} {self._product(m)})" for m, w in terms)
+        return f"(+ 0.0 0.0 {' '.join(texts)})", -poly.offset / unit, whole
+
+    def _is_whole(self, monomial: Monomial) -> bool:
+        return self.algebra.is_whole(Poly([(monomial, Fraction(1))]))
 
     def _product(self, monomial: Monomial) -> str:
         if self.encoding.engine == "linear":
-            return self._symbol(monomial) if monomial else "1.0"
+            return self._symbol(monomial)
         factors = ["1.0"]
         for atom, k in monomial:
             unit = self.units.get(atom, Fraction(1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 from flint import ctx
 
@@ -10,14 +11,12 @@ from bai_verify.prover.bisection import bisection
 from bai_verify.prover.budget import Budget, TooLarge
 from bai_verify.prover.confirm import outcome
 from bai_verify.prover.evaluate import Evaluator, Undefined, Unsure
-from bai_verify.prover.goals import Goal, Plan
+from bai_verify.prover.goals import Goal, Plan, Steps
 from bai_verify.prover.monotone import derivatives
 from bai_verify.prover.region import names_in
 from bai_verify.prover.sampling import PRECISION, exact
 from bai_verify.prover.smt import MAX_DEGREE, Encoding, ask
 from bai_verify.prover.tree import RELATIONS, all_of, negate
-
-Steps = Iterator[Plan | float]
 
 # The shares of the budget that one solver call may take, on its first, second and last try.
 BRIEF, LONGER, LONGEST = 0.012, 0.06, 0.25
@@ -47,27 +46,32 @@ def _tactics(goal: Goal, budget: Budget) -> Iterator[Steps]:
     is_inequality = goal.claim.op in ("<", "<=", ">", ">=")
     if is_inequality:
         yield rewrites.factoring(goal)
-    yield solver.tries(BRIEF, *solver.first)
+    # Z3 knows little of exp and log: it leads only where it has conditions to work with.
+    leads = not is_inequality or not solver.is_analytic
+    yield solver.tries(BRIEF, *solver.first[: None if leads else 1])
     if goal.claim.op not in RELATIONS:
         yield cases.connectives(goal)
     else:
         yield cases.kinks(goal)
     yield cases.branches(goal)
     if is_inequality:
+        yield cases.change_of_variable(goal) if solver.is_transcendental else iter(())
         yield rewrites.radicals(goal)
         yield rewrites.discriminant(goal)
-        yield derivatives(goal, budget)
-        yield bisection(goal, budget, 300)
+        between = chain(
+            solver.tries(BRIEF, *solver.first * (not leads)), bisection(goal, budget, 300)
+        )
+        yield derivatives(goal, budget, between)
     elif goal.claim.op in RELATIONS:
         yield rewrites.inequalities(goal)
     yield solver.tries(BRIEF, *solver.second)
     yield cases.contraposition(goal)
     yield cases.small_integers(goal)
-    yield iter([2.0])
+    yield iter([3.0 if solver.is_transcendental else 1.0])
     yield solver.tries(LONGER, *solver.first, *solver.second)
     if is_inequality:
         yield bisection(goal, budget.share(LONGEST), 6000)
-    yield iter([6.0])
+    yield iter([8.0 if solver.is_transcendental else 4.0])
     yield solver.tries(LONGEST, *solver.first, *solver.second)
 
 
@@ -82,7 +86,10 @@ class _Solver:
         polys += [goal.gap[0]] if goal.claim.op in RELATIONS else []
         atoms = algebra.below(*polys)
         written_out = Encoding("nlsat", degree=MAX_DEGREE)
-        if any(map(algebra.is_transcendental, atoms)):
+        self.is_transcendental = any(map(algebra.is_transcendental, atoms))
+        simple = all(len(fact.poly.atoms) <= 2 for fact in goal.region.facts)
+        self.is_analytic = self.is_transcendental and simple and len(algebra.names(*polys)) <= 3
+        if self.is_transcendental:
             self.first = [Encoding("linear", logs=True), Encoding("nlsat")]
             self.second = [Encoding("mixed", logs=True), Encoding("nlsat", 2, logs=True)]
         else:
