@@ -57,16 +57,16 @@ def _pinned(gram: Floats, arm: int, slopes: Floats) -> Floats:
     rivals = np.delete(np.arange(len(gram)), arm)
     block, link = gram[np.ix_(rivals, rivals)], gram[arm, rivals]
 
-    def rest(share: float) -> Floats:
-        own_cost = gram[arm, arm] + share * float(np.linalg.norm(link))
-        return _unit_solution(block - np.diag(own_cost * (slopes - 1)), link, slopes)
+    def rest(log_cost: float) -> Floats:
+        return _unit_solution(block - np.diag(np.exp(log_cost) * (slopes - 1)), link, slopes)
 
-    # The own cost is G[arm, arm] + link·rest, so `share` is the cosine between those two vectors.
-    def surplus(share: float) -> float:
-        return share - float(link @ rest(share) / np.linalg.norm(link))
+    # The rest of v depends on the pinned arm's own cost, which is in turn G[arm, arm] + link·rest.
+    def surplus(log_cost: float) -> float:
+        return log_cost - float(np.log(gram[arm, arm] + link @ rest(log_cost)))
 
-    share = 0.0 if np.all(slopes == 1) else brentq(surplus, 0, 2, xtol=1e-14)
-    return np.insert(rest(share), arm, 1.0)
+    ends = np.log([gram[arm, arm] / 2, 2 * gram[arm].sum()])
+    log_cost = 0.0 if np.all(slopes == 1) else brentq(surplus, *ends, xtol=1e-14)
+    return np.insert(rest(log_cost), arm, 1.0)
 
 
 def _unit_solution(block: Floats, link: Floats, slopes: Floats) -> Floats:

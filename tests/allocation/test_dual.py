@@ -96,6 +96,10 @@ def test_the_certificate_holds_on_awkward_problems():
         assert 1 - 1e-9 <= result.lower_bound / result.variance <= 1
 
 
+def test_a_noisy_arm_far_behind_does_not_spoil_the_certificate():
+    assert allocate([1e-13, 0.1, 1e10], gaps=[1e-6, 0, 1e4]).duality_gap < 1e-9
+
+
 def test_many_arms():
     sd = np.random.default_rng(1).lognormal(0, 2, (3, 120))
     assert allocate(sd).duality_gap < 1e-9
