@@ -67,7 +67,7 @@ class _Asymptotic(Formal):
         raise NotImplementedError
 
 
-class Limit(_Asymptotic):
+class Limit(_Asymptotic, init=False):
     """`term` tends to `value`."""
 
     value: Formula
@@ -89,7 +89,7 @@ class Limit(_Asymptotic):
         )
 
 
-class Series(_Asymptotic):
+class Series(_Asymptotic, init=False):
     """`term` is `polynomial` up to O((var - to)^order), or up to O(var^-order) at infinity."""
 
     polynomial: Formula
@@ -111,7 +111,7 @@ class Series(_Asymptotic):
         )
 
 
-class Minimum(Argued):
+class Minimum(Argued, init=False):
     """The point `at` minimises `objective`. Left out, the point is derived from the KKT system."""
 
     objective: Formula

@@ -91,6 +91,10 @@ class BaseClaim(Section):
 
     _file: str | None = PrivateAttr(default=None)
 
+    def __init_subclass__(cls, *, init: bool = False) -> None:
+        """`init=False` stops type checkers from demanding the stored types, tuples for lists."""
+        super().__init_subclass__()
+
     def __init__(self, **fields: Any) -> None:
         try:
             try:
@@ -134,7 +138,7 @@ class BaseClaim(Section):
         raise NotImplementedError
 
 
-class Open(BaseClaim):
+class Open(BaseClaim, init=False):
     """A result of which nothing finite can be checked. It is `unknown`, for the reason given."""
 
     reason: str = Field(min_length=1)

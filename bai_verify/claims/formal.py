@@ -192,7 +192,7 @@ def _listed(domains: Mapping[str, str], indices: Mapping[str, str]) -> str:
     return "; ".join(f"{', '.join(names)}: {word}" for word, names in by_domain.items())
 
 
-class Cited(Formal):
+class Cited(Formal, init=False):
     """A result taken from the literature. Its hypotheses are checked wherever it is used."""
 
     goal: Formula | None = None

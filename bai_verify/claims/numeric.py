@@ -48,7 +48,7 @@ class _Numeric(BaseClaim):
         return Decision(verdict, preface + "\n".join(lines))
 
 
-class Measured(_Numeric):
+class Measured(_Numeric, init=False):
     """`measure(run)` yields comparisons, all of which must hold, and any curves to plot."""
 
     measure: Callable[[Run], Iterable[Comparison | Curve] | Comparison]
@@ -115,7 +115,7 @@ class _Searched(_Numeric):
             search()
 
 
-class Property(_Searched):
+class Property(_Searched, init=False):
     """`holds(**params)` returns true, or passes its assertions, on every generated example."""
 
     holds: Callable[..., Any]
@@ -147,7 +147,7 @@ class Property(_Searched):
         return Evaluation(Decision(Verdict.SUPPORTED, f"held on {len(passed)} examples ({terms})"))
 
 
-class Tail(_Searched):
+class Tail(_Searched, init=False):
     """The event that `sampler(rng, runs, **params)` flags has probability at most `bound`."""
 
     sampler: Callable[..., Any]

@@ -28,6 +28,10 @@ class Step(Section):
     goal: Formula
     expect: Verdict = Verdict.PROVED
 
+    if TYPE_CHECKING:
+
+        def __init__(self, *, goal: str, expect: str = ...) -> None: ...
+
 
 def _as_step(value: Any) -> Any:
     return {"goal": value} if isinstance(value, str) else value
@@ -121,7 +125,7 @@ class Argued(Formal):
         return Argument(steps, lemmas, hints)
 
 
-class Claim(Argued):
+class Claim(Argued, init=False):
     """For all `vars` that meet `assume`, `goal` holds."""
 
     goal: Formula

@@ -104,11 +104,13 @@ class IndexedLogic:
         goal = _without_products(goal)
         if not self._sums_are_defined(goal, clock):
             return None
-        self._learn_signs(goal, clock.share(0.2))
         methods = []
         for part in conjuncts(goal):
-            if (method := self._prove(part, clock, _MAX_OPENINGS)) is None:
-                return None
+            # Most goals need neither the signs of their sums nor a termwise argument.
+            if (method := self._prove(part, clock.share(0.05), 0)) is None:
+                self._learn_signs(part, clock.share(0.2))
+                if (method := self._prove(part, clock, _MAX_OPENINGS)) is None:
+                    return None
             methods.append(method)
         return "; ".join(dict.fromkeys(methods))
 
@@ -211,7 +213,7 @@ class IndexedLogic:
             facts = _relevant([fact for fact in dict.fromkeys(facts) if fact != TRUE], target)
             names = sorted(variables(target, *facts))
             problem = Problem({name: self._domains[name] for name in names}, tuple(facts), target)
-            if not (method := implied(problem, clock)):
+            if not (method := "a known fact" if target in facts else implied(problem, clock)):
                 return None
         return method
 
