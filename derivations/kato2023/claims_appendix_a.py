@@ -1,0 +1,117 @@
+"""Appendix A: results quoted from textbooks, with what can be checked of each."""
+
+from bai_verify import Claim, Open, Use
+
+Claim(
+    id="kato2023/proposition-a.2",
+    paper="kato2023",
+    label="Proposition A.2",
+    misprint=True,
+    title="A bounded moment of order r > 1 gives uniform integrability",
+    reading="A_t is read as W_t.",
+    scope="Part (a), for any law: the mean beyond c is at most M/c^(r − 1), which is free of t and "
+    "vanishes as c grows. size is |W_t|.",
+    vars={"r": "positive", "M": "positive", "c": "positive"},
+    random={"size": "nonnegative"},
+    assume=["r > 1", "E[size^r] <= M"],
+    steps=["size < c or size^(r - 1) >= c^(r - 1)", "size*Ind(size >= c)*c^(r - 1) <= size^r"],
+    goal="E[size*Ind(size >= c)] <= M/c^(r - 1)",
+)
+
+tangent = Claim(
+    id="kato2023/power-tangent",
+    paper="kato2023",
+    label="Proposition A.2",
+    role="corrected",
+    title="A power r > 1 lies above its tangent at 1",
+    vars={"x": "positive", "r": "positive"},
+    assume=["r > 1"],
+    goal="x^r >= 1 + r*(x - 1)",
+)
+
+Claim(
+    id="kato2023/proposition-a.2-filter",
+    paper="kato2023",
+    label="Proposition A.2",
+    title="A summable filter keeps a moment of order r > 1 bounded, and so is uniformly integrable",
+    scope="Part (b), for any law and any finite number of nonzero terms, with a bound that is free "
+    "of that number. h and Z are the sizes of the coefficients and the variables, so the filter "
+    "is at most H times their weighted mean.",
+    indices={"j": "n"},
+    vars={"h[j]": "positive", "M": "positive", "r": "positive"},
+    random={"Z[j]": "positive"},
+    let={"H": "Sum(h[j], j)", "mean": "Sum(h[j]*Z[j], j)/H"},
+    assume=["r > 1", "E[Z[j]^r] <= M"],
+    using=[Use(tangent, x="Z[j]/mean")],
+    steps=[
+        "h[j]*Z[j]^r >= h[j]*mean^r*(1 + r*(Z[j]/mean - 1))",
+        "H*mean^r <= Sum(h[j]*Z[j]^r, j)",
+        "h[j]*E[Z[j]^r] <= h[j]*M",
+    ],
+    goal="E[mean^r] <= M",
+)
+
+Open(
+    id="kato2023/proposition-a.3",
+    paper="kato2023",
+    label="Proposition A.3",
+    title="Given convergence in probability, Lʳ convergence is equivalent to uniform integrability",
+    reason="This is Vitali's theorem, quoted by the paper. It is about whole sequences of laws, so "
+    "no finite computation decides it. kato2023/proposition-a.3-example checks one case.",
+)
+
+Claim(
+    id="kato2023/proposition-a.3-example",
+    paper="kato2023",
+    label="Proposition A.3",
+    role="corrected",
+    title="A spike of n with chance 1/n vanishes in probability, yet fails all three conditions",
+    vars={"n": "positive_integer", "c": "positive"},
+    laws={"Z": {"n": "1/n", "0": "1 - 1/n"}},
+    assume=["c <= n"],
+    goal="P[Z > 0] == 1/n and E[Abs(Z)] == 1 and E[Z*Ind(Z >= c)] == 1",
+)
+
+Open(
+    id="kato2023/proposition-a.4",
+    paper="kato2023",
+    label="Proposition A.4",
+    title="The strong law of large numbers for martingales",
+    reason="It is quoted from Hall and Heyde and is about infinite sample paths, so no finite "
+    "computation decides it. No proof in the paper uses it.",
+)
+
+Open(
+    id="kato2023/proposition-a.5",
+    paper="kato2023",
+    label="Proposition A.5",
+    misprint=True,
+    title="A martingale whose variance settles is within T^(−1/4), up to logarithms, of Gaussian",
+    reading="V_t² is read as the sum of the conditional variances, and Y as X.",
+    reason="It is quoted from Hall and Heyde and is about all martingales, so no finite "
+    "computation decides it. Taken to the letter it fails: kato2023/proposition-a.5-literal.",
+)
+
+Claim(
+    id="kato2023/proposition-a.5-literal",
+    paper="kato2023",
+    label="Proposition A.5",
+    misprint=True,
+    title="The rate in the martingale central limit theorem holds with V_t² as it is defined",
+    reading="Taken to the letter, when the martingale that is always 0 meets the hypotheses.",
+    scope="That martingale, at x = 0 and α = 1.",
+    vars={"T": "positive_integer"},
+    constants={"A": "positive"},
+    laws={"X": {"0": "1"}},
+    let={"V2": "E[Abs(T*E[X^2] - 1)]"},
+    assume=["T >= 2", "V2 == 1", "E[exp(Abs(sqrt(T)*X))] < 2"],
+    steps=[
+        "log(T) <= 16*T^(1/16)",
+        "log(T)^2/T^(1/4) <= 256/T^(1/8)",
+        "T < (1024*A)^8 or T^(1/8) >= 1024*A",
+        "T < (1024*A)^8 or A*log(T)^2/T^(1/4) <= 1/4",
+    ],
+    goal="Abs(P[T*X <= 0] - Phi(0)) <= A*log(T)^2/T^(1/4)",
+    witness={"T": "ceiling(2 + (1024*A)^8)"},
+    expect="refuted",
+)

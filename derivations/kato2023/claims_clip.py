@@ -1,0 +1,80 @@
+"""The remark on the clip C, which keeps each variance v between 1/C and C."""
+
+from bai_verify import Claim
+
+MANY_ARMS = {
+    "indices": {"a": "K"},
+    "vars": {"v[a]": "positive", "C": "positive", "arm": "K"},
+    "let": {"w": "v[arm]/Sum(v[a], a)", "least": "1/(1 + (K - 1)*C^2)"},
+    "assume": ["K >= 3", "1/C <= v[a] <= C"],
+}
+
+Claim(
+    id="kato2023/clip-range",
+    paper="kato2023",
+    label="Section 4.3",
+    title="Every target weight lies between 1/(2C) and C/2",
+    scope="Three or more arms. It holds for two: see kato2023/clip-range-two-arms.",
+    **MANY_ARMS,
+    goal="1/(2*C) <= w <= C/2",
+    witness={"K": 3, "arm": 0, "v": [1, 1, 1], "C": 1},
+    expect="refuted",
+)
+
+Claim(
+    id="kato2023/clip-range-corrected",
+    paper="kato2023",
+    label="Section 4.3",
+    role="corrected",
+    corrects="kato2023/clip-range",
+    title="With three or more arms the least weight is 1/(1 + (K − 1)C²); the ceiling C/2 stands",
+    **MANY_ARMS,
+    steps=[
+        "v[a] <= C^2*v[arm] - Ind(a == arm)*(C^2 - 1)*v[arm]",
+        "Sum(C^2*v[arm] - Ind(a == arm)*(C^2 - 1)*v[arm] - v[a], a) >= 0",
+        "Sum(v[a], a) <= (1 + (K - 1)*C^2)*v[arm]",
+        "Sum(v[a] - 1/C - Ind(a == arm)*(v[arm] - 1/C), a) >= 0",
+        "Sum(v[a], a) >= v[arm] + 2/C",
+    ],
+    goal="least <= w <= C/2",
+    example={"K": 3, "arm": 0, "v": [1, 1, 1], "C": 1},
+)
+
+Claim(
+    id="kato2023/clip-range-two-arms",
+    paper="kato2023",
+    label="Section 4.3",
+    role="corrected",
+    corrects="kato2023/clip-range",
+    title="With two arms the least weight is 1/(1 + C), which is inside the printed range",
+    vars={"s1": "positive", "s2": "positive", "C": "positive"},
+    let={"w": "s1/(s1 + s2)", "least": "1/(1 + C)"},
+    assume=["1/C <= s1^2 <= C", "1/C <= s2^2 <= C"],
+    goal="1/(2*C) <= least <= w <= C/2",
+)
+
+for case, clipped, bound, others in (
+    ("two-arms", "1/sqrt(C)", "T/(s√C)", "the other arm's estimated standard deviation"),
+    ("many-arms", "1/C", "T/(sC)", "the sum of the other arms' estimated variances"),
+):
+    Claim(
+        id=f"kato2023/clip-starves-{case}",
+        paper="kato2023",
+        label="Section 4.3",
+        role="corrected",
+        corrects="kato2023/clip-size",
+        title=f"With {case.replace('-', ' ')}, an arm seen once is drawn again in T rounds with "
+        f"probability at most {bound}",
+        scope="One reward has sample variance 0, which is clipped to 1/C. other[t] is "
+        f"{others}, and w[t] is the chance of a second draw in round t, given none before.",
+        indices={"t": "T"},
+        vars={"C": "positive", "s": "positive", "other[t]": "positive"},
+        let={"own": clipped, "w[t]": "own/(own + other[t])", "odds": "own/s"},
+        assume=["other[t] >= s"],
+        steps=[
+            "1/(1 - w[t]) <= 1 + odds",
+            "log(1 - w[t]) >= 1 - 1/(1 - w[t])",
+            "log(1 - w[t]) >= -odds",
+        ],
+        goal="1 - Prod(1 - w[t], t) <= T*odds",
+    )

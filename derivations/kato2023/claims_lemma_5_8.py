@@ -1,0 +1,157 @@
+"""Lemma 5.8: Condition A, a bound C1 on E exp(C0·√T·|ξ|), holds for every C0.
+
+Sub-exponential rewards give it only for small C0. In the counterexample both arms have Gaussian
+noise plus a jump of ±b with probability exp(-b), and variance 2 in all.
+"""
+
+from typing import Any
+
+from bai_verify import Claim, Use
+
+from .rounds import DRAW, GUESSES, WEIGHTS, score
+
+LEMMA: dict[str, Any] = {"paper": "kato2023", "label": "Lemma 5.8"}
+JUMPS = {
+    "jump": {"b": "exp(-b)/2", "-b": "exp(-b)/2", "0": "1 - exp(-b)"},
+    "smooth": "Normal(0, sqrt(2 - b^2*exp(-b)))",
+}
+
+model = Claim(
+    id="kato2023/lemma-5.8-model",
+    **LEMMA,
+    role="corrected",
+    title="The rewards with rare jumps meet Assumptions 3.1 and 5.1, with constants free of b",
+    scope="The last condition gives Assumption 5.1, by kato2023/sub-exponential-test.",
+    depends="kato2023/sub-exponential-test",
+    vars={"b": "positive", "mu": "real"},
+    laws=JUMPS,
+    let={"Y": "mu + jump + smooth"},
+    assume=["b >= 4", "Abs(mu) <= 1/2"],
+    steps=[
+        "b^2*exp(-b) <= 1",
+        "E[exp(smooth/2)] <= 13/10",
+        "E[exp(jump/2)] <= 11/10",
+        "exp(mu/2) + exp(-mu/2) <= 21/10",
+        "E[exp(Y/2) + exp(-Y/2)] == (exp(mu/2) + exp(-mu/2))*E[exp(jump/2)]*E[exp(smooth/2)]",
+    ],
+    goal="E[Y] == mu and Var[Y] == 2 and E[exp(Y/2) + exp(-Y/2)] <= 4",
+)
+
+Claim(
+    id="kato2023/lemma-5.8",
+    **LEMMA,
+    title="For every C0, Condition A holds with a C1 that depends only on C0 and the clips",
+    scope="Two arms with the true means and weights 1/2, where √T·ξ is the noise over its standard "
+    "deviation. Taken at C0 = 2√2. Dropping the absolute value only weakens the statement.",
+    depends=model,
+    vars={"b": "positive"},
+    constants={"C1": "positive"},
+    laws=JUMPS,
+    let={"C0": "2*sqrt(2)", "xi": "(jump + smooth)/(1/2)/sqrt(8)"},
+    assume=["b >= 4"],
+    steps=[
+        "b^2*exp(-b) <= 1",
+        "E[exp(2*smooth)] >= 1",
+        "E[exp(2*jump)] >= exp(b)/2",
+        "E[exp(C0*xi)] == E[exp(2*jump)]*E[exp(2*smooth)]",
+        "E[exp(2*jump)]*E[exp(2*smooth)] >= E[exp(2*jump)]",
+        "exp(b) > b",
+        "E[exp(2*jump)]*E[exp(2*smooth)] > b/2",
+    ],
+    goal="E[exp(C0*xi)] <= C1",
+    witness={"b": "4 + 2*C1"},
+    expect="refuted",
+)
+
+one_arm = Claim(
+    id="kato2023/lemma-5.8-one-arm",
+    **LEMMA,
+    role="corrected",
+    title="An inverse-weighted reward plus a bounded term has a small exponential moment",
+    vars=dict.fromkeys(["k", "U", "M", "least", "w"], "positive") | {"m": "real", "rest": "real"},
+    random={"Y": "real"},
+    let={"size": "Abs((Y - m)/w + rest)", "shift": "k*M*(4 + 1/least)"},
+    assume=[
+        "w >= least and Abs(m) <= M and Abs(rest) <= 4*M",
+        "E[exp(Abs(Y)/(2*U))] <= 3 and k <= least/(2*U)",
+    ],
+    steps=[
+        "size <= (Abs(Y) + M)/least + 4*M",
+        "k*size <= Abs(Y)/(2*U) + shift",
+        "exp(k*size) <= exp(shift)*exp(Abs(Y)/(2*U))",
+    ],
+    goal="E[exp(k*size)] <= 3*exp(shift)",
+)
+
+Claim(
+    id="kato2023/lemma-5.8-corrected",
+    **LEMMA,
+    role="corrected",
+    corrects=["kato2023/lemma-5.8", "kato2023/lemma-5.8-split"],
+    title="Condition A holds for C0 up to least·√Ṽ/(2U), with U the tail scale of the rewards",
+    scope="At any one context and history, for any number of arms and any law of the rewards. "
+    "least is a floor on the weights, and M bounds the means and their estimates. Assumption 5.1 "
+    "enters as the bound 3 on an exponential moment.",
+    depends="kato2023/exponential-tail-moment",
+    vars=WEIGHTS
+    | GUESSES
+    | dict.fromkeys(["C0", "V", "U", "M", "least"], "positive")
+    | {"gap": "real"},
+    random={"Y1": "real", "Y2": "real"},
+    laws=DRAW,
+    let={
+        "k": "C0/sqrt(V)",
+        "shift": "k*M*(4 + 1/least)",
+        "first": "E[exp(k*Abs((Y1 - m1)/w1 + m1 - m2 - gap))]",
+        "second": "E[exp(k*Abs((Y2 - m2)/w2 + m2 - m1 + gap))]",
+        "neither": "exp(k*Abs(m1 - m2 - gap))",
+        "moment": f"E[exp(k*Abs({score()} - gap))]",
+    },
+    assume=[
+        "w1 >= least and w2 >= least and w1 + w2 <= 1",
+        "Abs(m1) <= M and Abs(m2) <= M and Abs(gap) <= 2*M",
+        "E[exp(Abs(Y1)/(2*U))] <= 3 and E[exp(Abs(Y2)/(2*U))] <= 3",
+        "C0 <= least*sqrt(V)/(2*U)",
+    ],
+    using=[
+        Use(one_arm, Y="Y1", m="m1", w="w1", rest="m1 - m2 - gap", k="k"),
+        Use(one_arm, Y="Y2", m="m2", w="w2", rest="m2 - m1 + gap", k="k"),
+    ],
+    steps=[
+        "k*Abs(m1 - m2 - gap) <= shift",
+        "neither <= 3*exp(shift)",
+        "w1*first <= 3*w1*exp(shift)",
+        "w2*second <= 3*w2*exp(shift)",
+        "(1 - w1 - w2)*neither <= 3*(1 - w1 - w2)*exp(shift)",
+        "moment == w1*first + w2*second + (1 - w1 - w2)*neither",
+    ],
+    goal="moment <= 3*exp(shift)",
+)
+
+Claim(
+    id="kato2023/lemma-5.8-split",
+    **LEMMA,
+    role="step",
+    title="The exponential moment splits into the rounds that draw the best arm or the rival",
+    scope="With three or more arms, the rounds that draw neither are left out. They add only a "
+    "bounded term. Here the rewards and the guesses are 0.",
+    vars=WEIGHTS,
+    laws=DRAW,
+    let={"Y1": "0", "Y2": "0", "term": f"exp(Abs({score('0', '0')}))"},
+    assume=["w1 + w2 <= 1"],
+    goal="E[term] == E[term*Ind(A == 1)] + E[term*Ind(A == 2)]",
+    witness={"w1": "1/3", "w2": "1/3"},
+    expect="refuted",
+)
+
+Claim(
+    id="kato2023/lemma-5.8-constant",
+    **LEMMA,
+    role="step",
+    misprint=True,
+    title="Centring the score costs at most the factor exp(2·C0·M/√Ṽ)",
+    reading="The constant is read with √Ṽ, as in the line before it; it is printed with Ṽ.",
+    vars={"x": "real", "gap": "positive", "C0": "positive", "M": "positive", "V": "positive"},
+    assume=["gap <= 2*M"],
+    goal="exp(C0*Abs(x - gap)/sqrt(V)) <= exp(2*C0*M/sqrt(V))*exp(C0*Abs(x)/sqrt(V))",
+)

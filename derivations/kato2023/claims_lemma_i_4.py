@@ -1,0 +1,142 @@
+"""Lemma I.4: the generating function of the sum Z is nearly the product of the rounds' own.
+
+It fails on the strategy of stuck.py, and so do two steps of its proof.
+"""
+
+from typing import Any
+
+from bai_verify import Claim, Use
+
+from .stuck import COUNT, DESIGN, REWARDS, RUN, SPREAD, STUCK
+
+LEMMA: dict[str, Any] = {"paper": "kato2023", "label": "Lemma I.4"}
+LOG_JOINT = "3*lam^2/4 - log(T)"
+LOG_PRODUCT = "lam^2/2 + 12*lam^2/sqrt(T)"
+
+tangent = Claim(
+    id="kato2023/exponential-tangent",
+    **LEMMA,
+    role="corrected",
+    title="The exponential lies above each of its tangents",
+    vars={"x": "real", "x0": "real"},
+    goal="exp(x) >= exp(x0)*(1 + x - x0)",
+)
+
+joint = Claim(
+    id="kato2023/stuck-joint-mgf",
+    **LEMMA,
+    role="corrected",
+    title="In the counterexample, E exp(λZ) is at least exp(3λ²/4)/T",
+    scope="Only the runs that are stuck throughout are counted.",
+    depends=["kato2023/stuck-scores", "kato2023/gaussian-sums"],
+    vars={"T": "positive_integer", "gap": "positive", "lam": "positive"},
+    random={"N": "nonnegative"},
+    let={"spread": SPREAD, "chance": "1/T", "x": "lam^2*spread/(8*T)", "x0": "3*lam^2/4"},
+    laws=RUN,
+    assume=COUNT,
+    using=[Use(tangent, x="x", x0="x0")],
+    steps=[
+        "E[stuck*exp(lam*(S - T*gap)/sqrt(4*T))] == E[exp(x)]/T",
+        "E[x] >= x0",
+        "E[exp(x)] >= exp(x0)",
+    ],
+    goal=f"E[stuck*exp(lam*(S - T*gap)/sqrt(4*T))] >= exp({LOG_JOINT})",
+)
+
+one_round = Claim(
+    id="kato2023/stuck-round-mgf",
+    **LEMMA,
+    role="corrected",
+    title="A round that is stuck with probability p has log E exp(θξ√T) ≤ θ²/2 + 6pθ²",
+    scope="Other rounds have standard Gaussian scores. The forced two count as two of those.",
+    depends="kato2023/oracle-score",
+    vars={"gap": "positive", "theta": "positive", "p": "nonnegative"},
+    laws={"A": {"1": "w1", "2": "w2"}, **REWARDS},
+    let=STUCK
+    | {
+        "stuck": "E[Ind(A == 1)*exp(theta*(Y1/w1 - gap)/2)"
+        " + Ind(A == 2)*exp(theta*(-Y2/w2 - gap)/2)]"
+    },
+    assume=["p <= 1", "theta <= 1/2"],
+    steps=[
+        "stuck <= exp(25*theta^2/8)",
+        "exp(21*theta^2/8) <= 1 + 6*theta^2",
+        "stuck <= exp(theta^2/2)*(1 + 6*theta^2)",
+        "1 + 6*p*theta^2 <= exp(6*p*theta^2)",
+    ],
+    goal="(1 - p)*exp(theta^2/2) + p*stuck <= exp(theta^2/2 + 6*p*theta^2)",
+)
+
+product = Claim(
+    id="kato2023/stuck-product-mgf",
+    **LEMMA,
+    role="corrected",
+    title="In the counterexample, the product of the rounds' own is at most exp(λ²/2 + 12λ²/√T)",
+    scope="M[t] is round t's generating function, and p[t] the chance that it is stuck.",
+    depends=[one_round, "kato2023/stuck-rounds"],
+    indices={"t": "T"},
+    vars={"lam": "positive", "M[t]": "positive", "p[t]": "nonnegative"},
+    assume=["M[t] <= exp(lam^2/(2*T) + 6*p[t]*lam^2/T)", "Sum(p[t], t) <= 2*sqrt(T)"],
+    steps=["log(M[t]) <= lam^2/(2*T) + 6*p[t]*lam^2/T"],
+    goal=f"Sum(log(M[t]), t) <= {LOG_PRODUCT}",
+)
+
+Claim(
+    id="kato2023/lemma-i.4",
+    **LEMMA,
+    title="E exp(λZ) over the product of the E exp(λξ) is at most exp(ελ² + smaller terms)",
+    scope=f"{DESIGN} The true means follow. Taken at T = λ⁸ and ε = 1/8, in logarithms, with the "
+    "ratio replaced by its lower bound. Condition A fixes the constant C0.",
+    depends=[joint, product, "kato2023/stuck-bounds", "kato2023/lemma-5.8-corrected"],
+    vars={"lam": "positive_integer"},
+    constants=dict.fromkeys(["C0", "C2", "C3", "C4", "T0"], "positive"),
+    let={"T": "lam^8", "log_ratio": f"{LOG_JOINT} - ({LOG_PRODUCT})", "rest": "C2 + C3 + C4*T0"},
+    assume=["T >= Max(T0, 18)", "lam <= C0*sqrt(T)/4"],
+    steps=[
+        "log(lam) <= lam",
+        "log_ratio >= lam^2/4 - 8*lam - 12",
+        "C2*lam^4/T + C3*lam^3/sqrt(T) + C4*T0 <= rest",
+        "lam < 100 + rest or lam^2/8 - 8*lam - 12 > rest",
+    ],
+    goal="log_ratio <= C2*lam^4/T + C3*lam^3/sqrt(T) + C4*T0 + lam^2/8",
+    witness={"lam": "ceiling(100 + C2 + C3 + C4*T0 + T0 + 4/C0)"},
+    expect="refuted",
+)
+
+Claim(
+    id="kato2023/lemma-i.4-product",
+    **LEMMA,
+    role="step",
+    title="E exp(λΣξ) is the expected product of the conditional generating functions",
+    scope="Two martingale differences: a fair sign x, then a second one if x = 1 and otherwise 0.",
+    vars={"lam": "positive"},
+    laws={"x": {"1": "1/2", "-1": "1/2"}, "sign": {"1": "1/2", "-1": "1/2"}},
+    let={"second_given_x": "If(x == 1, E[exp(lam*sign)], 1)"},
+    goal="E[exp(lam*(x + Ind(x == 1)*sign))] == E[E[exp(lam*x)]*second_given_x]",
+    witness={"lam": "log(2)"},
+    expect="refuted",
+)
+
+Claim(
+    id="kato2023/lemma-i.4-limit",
+    **LEMMA,
+    role="step",
+    title="A bounded excess variance that vanishes almost surely has exponential moment exp(ελ²)",
+    scope="The last round of the counterexample, which is stuck with probability 1/T and then has "
+    "an excess of 9/16. Taken at ε = 1/8 and at the largest λ allowed, reach·√T.",
+    vars={"T": "positive_integer"},
+    constants={"T0": "positive", "reach": "positive"},
+    laws={"stuck": "Bernoulli(1/T)"},
+    let={"lam2": "reach^2*T", "excess": "9/16*(stuck - E[stuck])"},
+    assume=["T >= Max(T0, 9)"],
+    steps=[
+        "E[exp(lam2*excess/2)] >= exp(9/32*lam2*(1 - 1/T))/T",
+        "exp(9/32*lam2*(1 - 1/T)) >= exp(lam2/4)",
+        "exp(lam2/8) > (lam2/8)^2/2",
+        "T < 128/reach^4 or exp(lam2/8) > T",
+        "T < 128/reach^4 or exp(lam2/4)/T > exp(lam2/8)",
+    ],
+    goal="E[exp(lam2*excess/2)] <= exp(lam2/8)",
+    witness={"T": "ceiling(9 + T0 + 128/reach^4)"},
+    expect="refuted",
+)

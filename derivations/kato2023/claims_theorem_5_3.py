@@ -1,0 +1,125 @@
+"""Theorem 5.3 and its corollaries: the error of RS-AIPW falls at the rate Δ²/(2Ṽ) at small gaps.
+
+A lower limit is written out: from some budget T0 on, which may depend on the gap, the bound holds
+with a little to spare. The paper's constants C₀ and C₁ fix only the largest gap that is allowed.
+Each statement fails on the strategy of stuck.py, whatever the constants.
+"""
+
+from typing import Any
+
+from bai_verify import Claim, Open
+
+from .stuck import DESIGN, tail_floor
+
+ASSUMPTIONS = ["kato2023/stuck-tail", "kato2023/stuck-bounds"]
+FLOOR = (
+    "The error probability is replaced by the lower bound of kato2023/stuck-tail, and the limit "
+    "is given a slack of Δ²/100; both only weaken the statement."
+)
+SMALL = "1/(1 + 100*c + 1/largest)"
+COUNTEREXAMPLE: dict[str, Any] = {
+    "paper": "kato2023",
+    "vars": {"gap": "positive", "T": "positive_integer"},
+    "let": {"V": "4", "error": tail_floor("T*gap"), "d": "gap/sqrt(V)"},
+    "assume": ["gap <= Min(largest, 1)", "T >= Max(T0, 18)"],
+    "using": ["kato2023/stuck-late-budgets"],
+    "expect": "refuted",
+}
+WITH_REMAINDER: dict[str, Any] = {
+    "constants": {"c": "positive", "largest": "positive", "T0(gap)": "positive"},
+    "steps": [
+        "gap > 1/(100*c) or c*(d^3 + d^4) <= gap^2/500",
+        "T < 10^8/gap^4 or -log(error)/T < gap^2/9",
+        "gap > 1/(100*c) or T < 10^8/gap^4"
+        " or -log(error)/T < gap^2/(2*V) - c*(d^3 + d^4) - gap^2/100",
+    ],
+    "goal": "-log(error)/T >= gap^2/(2*V) - c*(d^3 + d^4) - gap^2/100",
+    "witness": {
+        "gap": SMALL,
+        "T": f"ceiling(T0 + 10^8/({SMALL})^4)",
+    },
+}
+IN_THE_LIMIT: dict[str, Any] = {
+    "constants": {"largest": "positive", "T0(gap)": "positive"},
+    "goal": "-log(error)/(T*gap^2) >= 1/(2*V) - 1/100",
+    "witness": {"gap": "1/(1 + 1/largest)", "T": "ceiling(T0 + 10^8*(1 + 1/largest)^4)"},
+}
+
+Claim(
+    id="kato2023/theorem-5.3",
+    label="Theorem 5.3",
+    title="With any estimates that meet Assumption 5.2, the error rate is Δ²/(2Ṽ) − O(Δ³)",
+    scope=f"{DESIGN} Sample means follow. {FLOOR}",
+    depends=[*ASSUMPTIONS, "kato2023/stuck-recovers"],
+    **COUNTEREXAMPLE,
+    **WITH_REMAINDER,
+)
+
+Claim(
+    id="kato2023/corollary-5.4",
+    label="Corollary 5.4",
+    title="As the gap vanishes, the exponent of RS-AIPW is at least 1/(2Ω)",
+    scope=f"{DESIGN} The gap is the same at every context, so Ω = Ṽ. {FLOOR}",
+    depends=[*ASSUMPTIONS, "kato2023/stuck-recovers"],
+    **COUNTEREXAMPLE,
+    **IN_THE_LIMIT,
+)
+
+Claim(
+    id="kato2023/corollary-5.5",
+    label="Corollary 5.5",
+    title="Without contexts, the exponent of RS-AIPW is at least 1/(2Ω) as the gap vanishes",
+    scope="Two Gaussian arms with Ω = 4, and estimates that are wrong for a time that is set by "
+    f"the two forced rewards. {FLOOR}",
+    reading="The o(1) is read as a limit in the gap, and the variances as marginal.",
+    depends=[*ASSUMPTIONS, "kato2023/stuck-recovers", "kato2023/stuck-without-contexts"],
+    **COUNTEREXAMPLE,
+    **IN_THE_LIMIT,
+)
+
+Claim(
+    id="kato2023/corollary-5.7",
+    label="Corollary 5.7",
+    title="Under Conditions A, B and C, one comparison errs at the rate Δ²/(2Ṽ) − O(Δ³)",
+    scope=f"{DESIGN} The true means follow. Condition B is the cap on the gap. {FLOOR}",
+    depends=[*ASSUMPTIONS, "kato2023/lemma-5.8-corrected", "kato2023/stuck-variance-settles"],
+    **COUNTEREXAMPLE,
+    **WITH_REMAINDER,
+)
+
+Open(
+    id="kato2023/theorem-5.3-sample-moments",
+    paper="kato2023",
+    label="Theorem 5.3",
+    title="The rate holds at least for Algorithm 1 with plain sample moments",
+    reason="Neither this nor a counterexample is checked. With Laplace rewards it appears to fail: "
+    "one outlier, whose cost is below exponential, holds a variance estimate at the clip for the "
+    "whole run. The finite part of that is kato2023/outlier-pins-variance; the change of measure "
+    "over an adaptive run is not checked. For Gaussian rewards no counterexample is known.",
+)
+
+Claim(
+    id="kato2023/outlier-pins-variance",
+    paper="kato2023",
+    label="Theorem 5.3",
+    role="corrected",
+    title="One reward of 11√T keeps a sample variance above the clip 100 for all T rounds",
+    scope="The other n rewards are arbitrary, with a mean of at most 1, and n is at least 9.",
+    indices={"i": "n"},
+    vars={"y[i]": "real", "T": "positive_integer"},
+    let={
+        "outlier": "11*sqrt(T)",
+        "rest": "Sum(y[i], i)/n",
+        "mean": "(outlier + Sum(y[i], i))/(n + 1)",
+    },
+    assume=["9 <= n", "n + 1 <= T", "T >= 100", "rest <= 1"],
+    steps=[
+        "(y[i] - rest)^2 >= 0",
+        "Sum(y[i]^2, i) >= n*rest^2",
+        "outlier - rest >= 109/10*sqrt(T)",
+        "(outlier - rest)^2 >= 118*(n + 1)",
+        "(outlier^2 + Sum(y[i]^2, i))/(n + 1) - mean^2 >= n*(outlier - rest)^2/(n + 1)^2",
+    ],
+    goal="(outlier^2 + Sum(y[i]^2, i))/(n + 1) - mean^2 >= 100",
+    example={"n": 9, "y": [0] * 9, "T": 100},
+)

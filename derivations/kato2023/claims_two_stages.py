@@ -1,0 +1,43 @@
+"""Section 7.2: a uniform pilot on the share f of the budget, then the Neyman weights.
+
+Even the true means are granted. The variance is that of the score in a round picked at random.
+"""
+
+from bai_verify import Claim
+
+from .rounds import score
+
+SETTING = {
+    "paper": "kato2023",
+    "label": "Section 7.2",
+    "vars": {"s1": "positive", "s2": "positive", "f": "positive"},
+    "laws": {
+        "pilot": "Bernoulli(f)",
+        "A": {"1": "w1", "2": "w2"},
+        "Y1": "Normal(0, s1)",
+        "Y2": "Normal(0, s2)",
+    },
+    "let": {"w1": "If(pilot == 1, 1/2, s1/(s1 + s2))", "w2": "1 - w1"},
+    "assume": ["f < 1"],
+}
+VARIANCE = f"Var[{score('0', '0')}]"
+
+Claim(
+    id="kato2023/two-stages",
+    title="A two-stage design is optimal whenever both stages grow without bound",
+    scope="Two Gaussian arms at a vanishing gap, where being optimal means reaching the Neyman "
+    "variance. Both stages grow when the pilot takes a fixed share.",
+    **SETTING,
+    goal=f"{VARIANCE} <= (s1 + s2)^2",
+    witness={"s1": 1, "s2": 3, "f": "1/2"},
+    expect="refuted",
+)
+
+Claim(
+    id="kato2023/two-stages-corrected",
+    role="corrected",
+    corrects="kato2023/two-stages",
+    title="A uniform pilot adds f·(σ₁ − σ₂)² to the variance, so its share f must vanish",
+    **SETTING,
+    goal=f"{VARIANCE} == (s1 + s2)^2 + f*(s1 - s2)^2",
+)
