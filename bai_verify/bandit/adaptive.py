@@ -1,6 +1,5 @@
 """Strategies that keep running estimates, simulated round by round in the compiled kernel."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from bai_verify.bandit.design import BestArmDesign
 from bai_verify.bandit.detours import Detour, Search
+from bai_verify.bandit.doubts import doubt_of
 from bai_verify.bandit.families import GAUSSIAN, Counts, family_of, log_sum_exp
 from bai_verify.bandit.limits import Limit, has_limit, limit_of
 from bai_verify.bandit.lockstep import Lockstep
@@ -18,8 +18,6 @@ from bai_verify.bandit.simd import LANES
 
 # Past these sizes the search for detours would take longer than the simulation.
 MAX_SEARCHED_ARMS, MAX_SEARCHED_CELLS, MAX_SEARCHED_ATOMS = 32, 400, 100_000
-# The arms' probabilities are not tilted, which inflates the weights' variance by up to e to this.
-_MAX_ARM_DIVERGENCE = 3.0
 
 
 @dataclass(frozen=True)
@@ -70,11 +68,7 @@ class AdaptiveSampler:
         search = Search(rules, limit)
         detours = search.detours
         easiest = limit.rivals[costs.argmin()]
-        doubt = ""
-        if not search.safe or (not rules.stabilised and len(self._probs) > 1):
-            doubt = "errors can come from misleading early draws"
-        elif _arm_divergence(limit, easiest, thetas[easiest]) > _MAX_ARM_DIVERGENCE:
-            doubt = "errors can come from which arms happen to be drawn"
+        doubt = doubt_of(rules, limit, search, easiest)
         aside = 0.7 if doubt else 0.1
         shifted = (1 - UNTILTED - aside) * np.exp(-costs - log_sum_exp(-costs))
         shares = np.array([UNTILTED, *shifted, *[aside / len(detours)] * len(detours)])
@@ -164,14 +158,3 @@ class AdaptiveSampler:
 
         densities = np.column_stack([log_density(law) for law in opening.laws])
         return densities - densities[:, :1]
-
-
-def _arm_divergence(limit: Limit, rival: int, theta: float) -> float:
-    """The log second moment of the ideal tilt of the arms' probabilities, over all rounds."""
-    total = 0.0
-    for stage in limit.stages:
-        _, masses = limit.scoring.tilted(stage.weights, rival, theta)
-        cells = np.exp(masses - log_sum_exp(masses))
-        given = np.exp(masses - log_sum_exp(masses, axis=1)[:, None])
-        total += stage.rounds * math.log((cells * given / stage.weights).sum())
-    return total

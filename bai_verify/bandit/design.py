@@ -75,10 +75,14 @@ class Strategy(Section):
         return self.name in ("rs-aipw", "rs-aipw-printed")
 
     @property
+    def by_context(self) -> bool:
+        """Whether `weights` has a row for each context."""
+        return self.weights is not None and np.ndim(self.weights) == 2
+
+    @property
     def rule(self) -> Literal["aipw", "ipw", "mean"]:
         """The recommendation rule. Sample means are the default only where they are consistent."""
-        by_context = self.weights is not None and np.ndim(self.weights) == 2
-        return self.recommend or ("aipw" if "aipw" in self.name or by_context else "mean")
+        return self.recommend or ("aipw" if "aipw" in self.name or self.by_context else "mean")
 
 
 class BestArmDesign(Section):

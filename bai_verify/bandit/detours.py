@@ -7,6 +7,7 @@ A detour pays an entry cost early, then needs a smaller Gaussian fluctuation to 
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -152,7 +153,7 @@ class Search:
                 context=context,
                 arm=arm,
                 shift=shift.flat[b] * sd,
-                tilt=tilt.flat[b],
+                tilt=float(tilt.flat[b]),
                 squeeze=squeeze.flat[s] if usual > 1 else 1.0,
                 withheld=int(withheld.flat[n]),
                 rival=rivals[r],
@@ -182,7 +183,7 @@ class Search:
         times = np.union1d(times, [min(rules.first_update, rules.budget)])
         counts = np.zeros((*factor.shape, *family.sd.shape)) + opening * self._probs[:, None]
         weights, variances, due = 0 * counts + 1 / rules.arms, 0.0, rules.first_update
-        for start, stop in zip(times[:-1], times[1:], strict=True):
+        for start, stop in pairwise(times):
             if start >= due:
                 due = rules.next_update(int(start)) if rules.batched else 0
                 fading = first / np.maximum(counts[..., arm].sum(axis=-1), first)

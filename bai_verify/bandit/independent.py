@@ -42,7 +42,9 @@ class IndependentSampler:
         else:
             residuals = (sums + counts * (family.mean - scoring.centre)) / weights
             estimates = (residuals.sum(axis=1) + counts.sum(axis=2) @ scoring.centre) / self._budget
-        return Sample(estimates, jitter(estimates, family, rng).argmax(axis=1), 1.0 * counts)
+        return Sample(
+            estimates, jitter(estimates, family, rng).argmax(axis=1), counts.astype(float)
+        )
 
     def mixture(self) -> Mixture | None:
         if self._by_means:

@@ -24,6 +24,9 @@ PILOT_RUNS, LEAST_RUNS = 2048, 128
 # Effective sample sizes that a tilted figure needs, with bounded weights and without.
 _LEAST_EFFECTIVE = {True: 25, False: 100}
 _MAX_DETOUR_SHARE = 0.25
+# The weights' tail index is judged on this many of them. Past 0.7 their mean settles too slowly
+# to use (the usual limit in Pareto diagnostics); from 0.4 the interval is widened.
+_HEAVIEST, _LIGHT_TAIL, _HEAVY_TAIL = 100, 0.4, 0.7
 PLAIN, TILTED = range(2)  # the two streams of a seed
 
 Method = Literal["plain", "importance", "bound"]
@@ -47,6 +50,7 @@ class Tally:
     log_sum: float = -math.inf
     log_squares: float = -math.inf
     log_detours: float = -math.inf
+    heaviest: tuple[float, ...] = ()  # the largest log weights, in falling order
     counts: Floats | float = 0.0
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -56,6 +60,7 @@ class Tally:
             float(np.logaddexp(self.log_sum, other.log_sum)),
             float(np.logaddexp(self.log_squares, other.log_squares)),
             float(np.logaddexp(self.log_detours, other.log_detours)),
+            tuple(sorted(self.heaviest + other.heaviest, reverse=True)[:_HEAVIEST]),
             self.counts + other.counts,
         )
 
@@ -66,6 +71,12 @@ class Tally:
     @property
     def effective(self) -> float:
         return math.exp(2 * self.log_sum - self.log_squares) if self.errors else 0.0
+
+    @property
+    def tail_index(self) -> float:
+        """Hill's estimate; 0 if the weights are bounded, and so were not kept."""
+        top = self.heaviest[: int(self.effective / 3)]
+        return sum(top[:-1]) / (len(top) - 1) - top[-1] if len(top) > 1 else 0.0
 
     @property
     def relative_error(self) -> float:
@@ -106,13 +117,14 @@ def _tilted_block(mixture: Mixture, best: int, block: Block) -> Tally:
     with np.errstate(divide="ignore"):
         densities = ratios[wrong] + np.log(mixture.shares)
     weights = -log_sum_exp(densities, axis=1)
-    detoured = np.full(len(weights), -np.inf)
+    detoured, heaviest = np.full(len(weights), -np.inf), []
     if mixture.detours is not None:
         # The runs that the other parts would hardly ever have produced.
         rare = log_sum_exp(densities[:, ~mixture.detours], axis=1) + weights < -3
         detoured[rare] = weights[rare]
-    sums = (float(log_sum_exp(terms)) for terms in (weights, 2 * weights, detoured))
-    return Tally(block.runs, len(weights), *sums)
+        heaviest = np.sort(weights)[-_HEAVIEST:][::-1].tolist()
+    total, squares, detours = (float(log_sum_exp(w)) for w in (weights, 2 * weights, detoured))
+    return Tally(block.runs, len(weights), total, squares, detours, tuple(heaviest))
 
 
 class Measurement:
@@ -212,15 +224,19 @@ class Measurement:
             return "importance sampling needs more runs"
         if tally.log_detours > tally.log_sum + math.log(_MAX_DETOUR_SHARE):
             return "errors come from misleading early draws"
+        if tally.tail_index > _HEAVY_TAIL:
+            return "a few runs carry too much of the importance weight"
         return ""
 
     def figure(self) -> Figure:
         plain, tilted = self._tallies
         doubt = self._doubt()
         if not doubt:
-            error, margin = tilted.log_mean, normal_threshold(0.05) * tilted.relative_error
+            # A sample from a heavy tail usually understates its own variance.
+            spread = tilted.relative_error * (1 + 5 * max(tilted.tail_index - _LIGHT_TAIL, 0))
+            error, margin = tilted.log_mean, normal_threshold(0.05) * spread
             interval = error - margin, min(error + margin, 0.0)
-            return Figure("importance", tilted.runs, True, error, interval, tilted.relative_error)
+            return Figure("importance", tilted.runs, True, error, interval, spread)
         low, high = map(_log, clopper_pearson(plain.errors, plain.runs))
         if plain.errors >= ENOUGH_ERRORS:
             spread = plain.relative_error
@@ -229,7 +245,7 @@ class Measurement:
         if self._effort.method == "plain":
             return Figure("plain", plain.runs, False, plain.log_mean, (low, high), None, seen)
         high = min(high, self._log_ceiling)
-        found = min(tilted.log_mean, high) if tilted.effective >= 3 else None
+        found = min(tilted.log_mean, high) if tilted.errors >= ENOUGH_ERRORS else None
         runs = max(plain.runs, tilted.runs)
         note = f"{seen}, and {doubt}"
         return Figure("bound", runs, False, high, (min(low, high), high), None, note, found)

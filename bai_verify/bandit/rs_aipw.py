@@ -88,7 +88,7 @@ class RSAIPW:
         """The chance of each arm in the next round, were its context this one."""
         point = self._model.read(context)
         if self._rounds < self._rules.forced:
-            return 1.0 * (np.arange(self._rules.arms) == self._rounds % self._rules.arms)
+            return np.eye(1, self._rules.arms, self._rounds % self._rules.arms)[0]
         return self._probabilities(self._moments(point, *self._known))
 
     def choose(self, context: Any = 0, rng: np.random.Generator | None = None) -> tuple[int, float]:
@@ -147,7 +147,7 @@ class RSAIPW:
         rounding = 1e-10 * np.sqrt(self._pooled.at(0).variance.max())
         return int(np.where(estimates >= estimates.max() - rounding, self._priority, -1).argmax())
 
-    def _moments(self, point: Any, model: Any, pooled: Cells) -> Moments:
+    def _moments(self, point: Any, model: Cells | Smoother, pooled: Cells) -> Moments:
         if model is pooled:
             return pooled.at(0)
         return self._rules.borrow(model.at(point), pooled.at(0))

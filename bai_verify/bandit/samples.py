@@ -72,7 +72,7 @@ def chernoff_mixture(
 
 
 def join(samples: list[Sample]) -> Sample:
-    return Sample(*map(np.concatenate, zip(*samples, strict=True)))  # type: ignore[arg-type]
+    return Sample(*map(np.concatenate, zip(*samples, strict=True)))
 
 
 def jitter(estimates: Floats, family: Family, rng: np.random.Generator) -> Floats:

@@ -31,7 +31,7 @@ class Phase:
 
 def is_scheduled(design: BestArmDesign) -> bool:
     strategy = design.strategy
-    return "aipw" not in strategy.name and strategy.rule == "mean" and np.ndim(strategy.weights) < 2
+    return "aipw" not in strategy.name and strategy.rule == "mean" and not strategy.by_context
 
 
 def phases_of(design: BestArmDesign, budget: int) -> list[Phase]:

@@ -78,7 +78,10 @@ class StepwiseSampler:
 
     def new_policy(self, rng: np.random.Generator) -> Policy:
         if self._factory is None:
-            options = {"seed": int(rng.integers(2**63)), "regressor": self._regressor}
+            options: dict[str, Any] = {
+                "seed": int(rng.integers(2**63)),
+                "regressor": self._regressor,
+            }
             return RSAIPW(self._arms, self._budget, **options, **self._options)
         if not callable(self._factory):
             raise InputError(

@@ -64,5 +64,6 @@ def draw_sweep(result: BestArmResult, axes: "Axes") -> None:
         values = np.array([rate for _, rate, _ in line], dtype=float) / gaps**2
         if np.isfinite(values).any():
             axes.plot(gaps, values, style, color="0.4", lw=1, marker="_", label=name)
-    axes.set(xlabel="smallest gap Δ", ylabel="coefficient of TΔ²", xlim=(0, None), ylim=(0, None))
+    top = 1.15 * axes.get_ylim()[1]
+    axes.set(xlabel="smallest gap Δ", ylabel="coefficient of TΔ²", xlim=(0, None), ylim=(0, top))
     axes.legend(frameon=False)
