@@ -4,7 +4,7 @@ A goal fails only where its claim is defined, so any term that the claim evaluat
 """
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, product
 
 from bai_verify.prover.definedness import guards
 from bai_verify.prover.formulas import branch, first_test
@@ -199,6 +199,19 @@ def small_integers(goal: Goal) -> Iterator[Plan]:
             listed = [Goal(region.at(name, k), substitute(goal.claim, {name: k})) for k in values]
             rest = goal.given(app(">=", var(name), stop))
             yield Plan(SPLIT, [rest, *listed], 1 if short else 2)
+
+
+def residues(goal: Goal) -> Iterator[Plan]:
+    """Split an integer variable by its remainder, for a claim about divisibility."""
+    whole = sorted(names_in(goal.claim) & goal.region.integers)
+    if goal.claim.op not in ("==", "!=") or len(goal.region.integers) > 4:
+        return
+    name = _fresh(goal)
+    region = region_of(goal.region.integers | {name}, goal.region.conditions)
+    for modulus, old in product((2, 3), whole):
+        values = [var(name) * modulus + remainder for remainder in range(modulus)]
+        subgoals = [Goal(region.at(old, v), substitute(goal.claim, {old: v})) for v in values]
+        yield Plan(SPLIT, subgoals, modulus)
 
 
 def contraposition(goal: Goal) -> Iterator[Plan]:

@@ -4,7 +4,7 @@ from bai_verify.prover.budget import Budget
 from bai_verify.prover.definedness import obligations
 from bai_verify.prover.goals import Goal
 from bai_verify.prover.problem import Problem
-from bai_verify.prover.region import assumed
+from bai_verify.prover.region import assumed, names_in
 from bai_verify.prover.search import Search
 from bai_verify.prover.tactics import plans
 
@@ -20,7 +20,11 @@ def entails(problem: Problem, *, seconds: float) -> str | None:
 
 def proof_search(problem: Problem, budget: Budget) -> Search:
     region = assumed(problem)
-    return Search([Goal(region, part) for part in obligations(problem.goal)], plans, budget)
+    # Most small obligations are plain from the conditions on their own variables alone.
+    names = names_in(problem.goal)
+    local = region.with_only(part for part in region.conditions if names_in(part) <= names)
+    goals = [Goal(region, part) for part in obligations(problem.goal) if not local.shows(part)]
+    return Search(goals, plans, budget)
 
 
 def described(methods: tuple[str, ...] | None) -> str | None:

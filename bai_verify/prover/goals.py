@@ -32,6 +32,11 @@ class Goal:
         """The claim, if it is a relation, as `poly op 0`."""
         return self.algebra.gap(self.claim)
 
+    @property
+    def is_large(self) -> bool:
+        """Whether sampling the region costs more than a call to a linear solver."""
+        return len(self.region.names) > 6
+
     def asking(self, poly: Poly, op: str) -> "Goal":
         """The goal `poly op 0` on the same region."""
         return Goal(self.region, self.algebra.relation(poly, op))

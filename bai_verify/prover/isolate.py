@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from bai_verify.prover.normal import HALF, Algebra
-from bai_verify.prover.polynomial import Poly, single
+from bai_verify.prover.polynomial import Poly, common_unit, single, summed
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,21 @@ def log_ratio(algebra: Algebra, left: Poly, right: Poly) -> Poly | None:
     return (algebra.log(left * sign) - algebra.log(right * sign)) * sign
 
 
+def exponentiated(algebra: Algebra, poly: Poly) -> Poly | None:
+    """A polynomial with the sign of a sum of logs with small whole weights, but free of them."""
+    logs = [
+        a for a in poly.atoms if algebra.atoms[a].kind == "log" and algebra.is_transcendental(a)
+    ]
+    weights = [poly.terms.get(((atom, 1),), Fraction(0)) for atom in logs]
+    if len(logs) < 2 or not all(weights):
+        return None
+    unit = common_unit(weights)
+    rest = poly - summed(single(atom) * w for atom, w in zip(logs, weights, strict=True))
+    if sum(map(abs, weights)) > 12 * unit or set(rest.atoms) & set(logs):
+        return None
+    return numerator(algebra, algebra.exp(poly * (1 / unit)) - 1)
+
+
 def roots(algebra: Algebra, poly: Poly, name: str) -> list[Root]:
     """The values of `name` at which `poly` may vanish, as far as they can be written down."""
     if name not in algebra.names(poly):
@@ -80,6 +95,8 @@ def _inverted(algebra: Algebra, poly: Poly, name: str) -> Iterator[Root]:
         ratio = log_ratio(algebra, *sides(poly)) if len(poly) == 2 else None
         if ratio and sum(algebra.involves(atom, name) for atom in ratio.atoms) == 1:
             yield from _inverted(algebra, ratio, name)
+        elif all(algebra.atoms[atom].kind == "log" for atom in moving):
+            yield from roots(algebra, exponentiated(algebra, poly) or Poly(), name)
         return
     (atom,) = moving
     parts = poly.by_power(atom)

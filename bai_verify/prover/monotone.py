@@ -23,7 +23,7 @@ from bai_verify.prover.normal import Algebra
 from bai_verify.prover.polynomial import Poly, constant, single
 from bai_verify.prover.region import Region, names_in, region_of
 from bai_verify.prover.scales import Imprecise
-from bai_verify.prover.tree import Node, app, negate, substitute, var
+from bai_verify.prover.tree import Node, app, negate, substitute, var, walk
 
 METHOD = "the sign of a derivative"
 
@@ -195,7 +195,7 @@ class Line:
             if not holes and algebra.is_zero(algebra.poly(value)):
                 found.insert(0, guess)
         x, shows = var(name), self.goal.region.shows
-        values = map(algebra.tree, dict.fromkeys(found))
+        values = sorted(map(algebra.tree, dict.fromkeys(found)), key=lambda v: len(set(walk(v))))
         return [v for v in values if not (shows(app(">=", x, v)) or shows(app("<=", x, v)))]
 
     def rival_bounds(self) -> Iterator[Plan]:

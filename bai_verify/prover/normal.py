@@ -88,6 +88,9 @@ class Algebra(Ring):
             return self.power(base, number)
         if self.factored_signs(base) == {1}:
             return self.exp(self.times(exponent, self.log(base)))
+        if self.factored_signs(base) == {-1}:  # then the exponent is whole, and its parity counts
+            odd = exponent - self.floor(exponent * HALF) * 2
+            return self.times(ONE - odd * 2, self._general_power(-base, exponent))
         return single(self.atom("**", base, exponent)) if base else base
 
     def power(self, poly: Poly, exponent: Exponent) -> Poly:

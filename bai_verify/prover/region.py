@@ -185,6 +185,10 @@ def region_of(integers: frozenset[str], conditions: tuple[Node, ...]) -> Region:
     parts = [part for condition in conditions for part in conjuncts(without_not(condition))]
     # A true relation is defined, so its guards are true as well.
     full = [each for p in parts for each in (*(guards(p) if p.op in RELATIONS else ()), p)]
+    wholes = (
+        app("==", app("floor", part.args[1]), part.args[1]) for part in parts if part.op == "=="
+    )
+    integers |= {w.args[1].value for w in wholes if w.args[1].op == "var" and w in parts}
     return _shared(integers, tuple(part for part in dict.fromkeys(full) if part != TRUE))
 
 

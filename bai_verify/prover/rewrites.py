@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bai_verify.prover.cases import by_sign
 from bai_verify.prover.goals import Goal, Plan
-from bai_verify.prover.isolate import essential
+from bai_verify.prover.isolate import essential, exponentiated
 from bai_verify.prover.polynomial import Poly, single
 
 
@@ -50,6 +50,14 @@ def factoring(goal: Goal) -> Iterator[Plan]:
             yield Plan("", [rest.given(*nonzero)], 0.5)
     else:
         yield from by_sign(goal, min(odd, key=len), 0.5)
+
+
+def exponentials(goal: Goal) -> Iterator[Plan]:
+    """Remove the logs from a sum of logs, if that leaves nothing transcendental."""
+    algebra, (poly, op) = goal.algebra, goal.gap
+    form = exponentiated(algebra, poly)
+    if form and not any(map(algebra.is_transcendental, algebra.below(form))):
+        yield Plan("exponentials of both sides", [goal.asking(form, op)], 0)
 
 
 def radicals(goal: Goal) -> Iterator[Plan]:

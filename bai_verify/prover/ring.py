@@ -101,6 +101,11 @@ class Ring:
         kind, args = self.atoms[atom].kind, self.atoms[atom].args
         if kind in ("base", "lump", "Abs", "Max"):
             return all(map(self.is_whole, args))
+        if kind == "exp":  # a whole number to a whole power that is not negative
+            logs = [a for a in args[0].atoms if self.atoms[a].kind == "log"]
+            power = args[0].over(((logs[0], 1),)) if len(logs) == 1 else -ONE
+            counts = self.is_whole(power) and -1 not in self.signs(power)
+            return counts and self.is_whole(self.atoms[logs[0]].args[0])
         return kind == "floor" or self.variable(atom) in self.integers
 
     # Arithmetic

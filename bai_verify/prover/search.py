@@ -71,7 +71,7 @@ class Search:
                 self._tasks[goal] = _Task(goal, 0, 0, None, methods=())
             elif (prepared := goal.prepared()) != goal and prepared.prepared() == prepared:
                 self._tasks[goal] = self._task(prepared)
-            elif prepared.seems_false():
+            elif not prepared.is_large and prepared.seems_false():
                 self._tasks[goal] = _Task(goal, math.inf, math.inf, None)
             else:
                 weight = _weight(prepared)
@@ -116,7 +116,7 @@ class Search:
             except TooLarge:
                 return
             task.attempts.append(_Attempt(plan, tasks))
-            task.next_cost += 3 if plan.lossless else 0.5
+            task.next_cost += 5 if plan.lossless else 0.5
 
 
 def _methods(attempt: _Attempt) -> tuple[str, ...] | None:

@@ -12,6 +12,7 @@ from bai_verify.prover.budget import Budget, TooLarge
 from bai_verify.prover.confirm import outcome
 from bai_verify.prover.evaluate import Evaluator, Undefined, Unsure
 from bai_verify.prover.goals import Goal, Plan, Steps
+from bai_verify.prover.means import means
 from bai_verify.prover.monotone import derivatives
 from bai_verify.prover.region import names_in
 from bai_verify.prover.sampling import PRECISION, exact
@@ -39,13 +40,17 @@ def _tactics(goal: Goal, budget: Budget) -> Iterator[Steps]:
     if goal.claim.op == "and":
         yield cases.connectives(goal)
     solver = _Solver(goal, budget)
-    if len(goal.region.names) > 6:
+    if goal.is_large:
         yield solver.tries(BRIEF, Encoding("linear", 0))
+    if goal.is_large and goal.seems_false():
+        return
     yield cases.fewer_conditions(goal)
     yield cases.substitution(goal)
     is_inequality = goal.claim.op in ("<", "<=", ">", ">=")
     if is_inequality:
         yield rewrites.factoring(goal)
+        yield rewrites.exponentials(goal)
+        yield means(goal, budget)
     # Z3 knows little of exp and log: it leads only where it has conditions to work with.
     leads = not is_inequality or not solver.is_analytic
     yield solver.tries(BRIEF, *solver.first[: None if leads else 1])
@@ -66,6 +71,7 @@ def _tactics(goal: Goal, budget: Budget) -> Iterator[Steps]:
         yield rewrites.inequalities(goal)
     yield solver.tries(BRIEF, *solver.second)
     yield cases.contraposition(goal)
+    yield cases.residues(goal)
     yield cases.small_integers(goal)
     yield iter([3.0 if solver.is_transcendental else 1.0])
     yield solver.tries(LONGER, *solver.first, *solver.second)
@@ -82,8 +88,8 @@ class _Solver:
         self.goal, self.budget = goal, budget
         self.settled: set[Encoding] = set()
         algebra = goal.algebra
-        polys = [fact.poly for fact in goal.region.facts]
-        polys += [goal.gap[0]] if goal.claim.op in RELATIONS else []
+        given = [fact.poly for fact in goal.region.facts]
+        polys = [*given, goal.gap[0]] if goal.claim.op in RELATIONS else given
         atoms = algebra.below(*polys)
         written_out = Encoding("nlsat", degree=MAX_DEGREE)
         self.is_transcendental = any(map(algebra.is_transcendental, atoms))
@@ -91,6 +97,8 @@ class _Solver:
         self.is_analytic = self.is_transcendental and simple and len(algebra.names(*polys)) <= 3
         if self.is_transcendental:
             self.first = [Encoding("linear", logs=True), Encoding("nlsat")]
+            if any(map(algebra.is_transcendental, algebra.below(*given))):
+                self.first.insert(1, Encoding("nlsat", 0, logs=True))
             self.second = [Encoding("mixed", logs=True), Encoding("nlsat", 2, logs=True)]
         else:
             self.first = [Encoding("nlsat"), Encoding("mixed")]
