@@ -1,0 +1,82 @@
+"""Section 3.1: which models are locally location-shift, and the remarks around Theorem 3.5.
+
+Definition 3.2 asks that a variance move by o(gap) when its mean moves by gap.
+"""
+
+from bai_verify import Claim, Limit
+
+from .lower_setting import ARMS, about
+
+Limit(
+    id="kato2023/example-gaussian",
+    **about("Section 3.1"),
+    title="Gaussian rewards with fixed variances form a locally location-shift class",
+    vars={"m": "real", "s": "positive"},
+    laws={"Y": "Normal(m, s)"},
+    term="(Var[Y + gap] - Var[Y])/gap",
+    var="gap",
+    to=0,
+    value=0,
+)
+
+COINS = {"Y": "Bernoulli(m)", "Moved": "Bernoulli(m + gap)"}
+
+Claim(
+    id="kato2023/example-bernoulli",
+    **about("Section 3.1"),
+    title="Bernoulli rewards form a locally location-shift class: the variance moves by o(Δ)",
+    vars=dict.fromkeys(["m", "gap", "slack"], "positive"),
+    constants={"small(m, slack)": "positive"},
+    laws=COINS,
+    assume=["m + gap < 1", "gap <= small"],
+    goal="Abs(Var[Moved] - Var[Y]) <= slack*gap",
+    witness={"m": "1/4", "slack": "1/8", "gap": "small/(1 + 4*small)"},
+    expect="refuted",
+)
+
+Claim(
+    id="kato2023/example-bernoulli-corrected",
+    **about("Section 3.1", "corrected"),
+    title="A Bernoulli variance moves by Δ(1 - 2m) - Δ², which is O(Δ), and o(Δ) only at m = 1/2",
+    corrects="kato2023/example-bernoulli",
+    vars={"m": "positive", "gap": "positive"},
+    laws=COINS,
+    let={"move": "Var[Moved] - Var[Y]"},
+    assume=["m + gap < 1"],
+    goal="move == gap*(1 - 2*m) - gap^2 and Abs(move) <= gap",
+)
+
+Claim(
+    id="kato2023/total-variance",
+    **about("Section 3.1"),
+    title="A reward's variance is its mean conditional variance plus the variance of its "
+    "conditional mean, and so at least the former",
+    reading="The conditional variances are the model's own, not their small-gap limits.",
+    scope="Any finite law of the context, and any law of the reward Y[x] in each.",
+    indices={"x": "M"},
+    vars={"p[x]": "positive"},
+    random={"Y[x]": "real"},
+    let={
+        "mean": "Sum(p[x]*E[Y[x]], x)",
+        "variance": "Sum(p[x]*E[(Y[x] - mean)^2], x)",
+        "within": "Sum(p[x]*Var[Y[x]], x)",
+        "between": "Sum(p[x]*(E[Y[x]] - mean)^2, x)",
+    },
+    assume=["Sum(p[x], x) == 1"],
+    steps=["between >= 0"],
+    goal="variance == within + between and variance >= within",
+)
+
+Claim(
+    id="kato2023/hardest-case",
+    **about("Section 3.1"),
+    title="Among gaps up to Δ₀, the bound is largest when every rival's mean is μ* - Δ₀",
+    reading="The rivals' means are μ* - Δ₀, where the text has μ* = Δ₀.",
+    misprint=True,
+    scope="For each allocation: whatever is below every Δ²/(2Ω) is below every Δ₀²/(2Ω).",
+    indices=ARMS,
+    vars={"mean[a]": "real", "omega[a]": "positive", "top": "positive", "mu": "real", "r": "real"},
+    let={"hardest": "mu - top"},
+    assume=["mu - top <= mean[a] < mu", "r <= (mu - mean[a])^2/(2*omega[a])"],
+    goal="r <= (mu - hardest)^2/(2*omega[a])",
+)

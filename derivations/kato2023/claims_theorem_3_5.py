@@ -1,0 +1,102 @@
+"""Theorem 3.5 and the two-arm bounds that follow from it fail for skewed rewards.
+
+There are two arms and no contexts. A reward is Y plus uniform noise on (-1/4, 1/4), which gives it
+a density. Y is -1, 0 or 2, with variance 1 and any mean in [-1/2, 1/2], which makes a
+location-shift class in the sense of Definition 3.8. The strategy draws the arms in turn, so it is
+invariant. It rounds the noise away and recommends the arm that gave -1 less often. Z is the
+evidence for the first arm from one pair of rounds. Since the variance is known, the shape of the
+rewards says more about their mean than their average does.
+"""
+
+from typing import Any
+
+from bai_verify import Claim, Use
+
+from .allocations import neyman_variance
+from .lower_setting import about
+
+
+def _reward(mean: str) -> dict[int, str]:
+    return {
+        -1: f"(1 - {mean})^2/3",
+        0: f"(1 + {mean} - {mean}^2)/2",
+        2: f"(1 + {mean} + {mean}^2)/6",
+    }
+
+
+EVIDENCE = {"Z": "Ind(Y2 == -1) - Ind(Y1 == -1)"}
+
+Claim(
+    id="kato2023/skewed-class",
+    **about("Theorem 3.5", "corrected"),
+    title="The skewed rewards have a fixed variance and a common support, and counting their "
+    "lowest value is a consistent strategy",
+    depends="kato2023/weak-law",
+    vars={"m1": "real", "m2": "real"},
+    laws={"Y1": _reward("m1"), "Y2": _reward("m2")},
+    let=EVIDENCE,
+    assume=["-1/2 <= m1 <= 1/2", "-1/2 <= m2 <= 1/2"],
+    goal="E[Y1] == m1 and E[Y2] == m2 and Var[Y1] == 1 and Var[Y2] == 1"
+    " and P[Y1 == -1] > 0 and P[Y1 == 0] > 0 and P[Y1 == 2] > 0 and (m1 <= m2 or E[Z] > 0)",
+)
+
+INSTANCE: dict[str, Any] = {
+    "laws": {"Y1": _reward("gap"), "Y2": _reward("0")},
+    "let": {
+        **EVIDENCE,
+        "t": "log(1 + 3*gap/2)",
+        "mgf": "E[exp(-t*Z)]",
+        "noise": "(1/2)^2/12",  # the variance of a uniform law of width 1/2
+        "s1": "sqrt(Var[Y1] + noise)",
+        "s2": "sqrt(Var[Y2] + noise)",
+        "least_omega": neyman_variance("s1", "s2"),
+    },
+}
+
+Claim(
+    id="kato2023/skewed-chernoff",
+    **about("Theorem 3.5", "corrected"),
+    title="On the skewed rewards, counting has a Chernoff exponent of at least Δ²/6 a round, "
+    "where the printed limit is below Δ²/8",
+    vars={"gap": "positive"},
+    assume=["gap <= 1/2"],
+    **INSTANCE,
+    steps=["0 < mgf <= 1 - gap^2/3", "log(mgf) <= mgf - 1"],
+    goal="-log(mgf)/2 >= gap^2/6 and least_omega == 4*(1 + noise)",
+)
+
+Claim(
+    id="kato2023/skewed-rate",
+    **about("Theorem 3.5", "corrected"),
+    title="On the skewed rewards, the error rate of counting is at least Δ²/6 a round",
+    scope="rate is per pair of rounds.",
+    vars={"gap": "positive", "rate": "real"},
+    assume=["gap <= 1/2"],
+    **INSTANCE,
+    using=["kato2023/skewed-chernoff", Use("kato2023/cramer", slope="E[Z*exp(-t*Z)]")],
+    goal="rate/2 >= gap^2/6",
+)
+
+for name, label, bound in [
+    ("theorem-3.5", "Theorem 3.5", "the largest 1/(2Ω) that an allocation reaches"),
+    ("theorem-3.6-two-arm-bound", "Theorem 3.6", "1/(2E[(σ₁ + σ₂)²]) with two arms"),
+    ("corollary-3.10-bound", "Corollary 3.10", "1/(2(σ₁ + σ₂)²) with two arms and no contexts"),
+]:
+    Claim(
+        id=f"kato2023/{name}",
+        **about(label),
+        title="In any locally location-shift class, no consistent and invariant strategy has a "
+        f"small-gap exponent above {bound}",
+        scope="What the bound implies for one strategy on two arms with skewed rewards, whose "
+        "error rate is at least -log(mgf)/2 by Cramér's theorem. For Gaussian rewards the bound "
+        "holds: see kato2023/theorem-3.5-gaussian.",
+        depends=["kato2023/skewed-class", "kato2023/skewed-rate", "kato2023/neyman-exponent"],
+        vars={"gap": "positive", "slack": "positive"},
+        constants={"small(slack)": "positive"},
+        **INSTANCE,
+        assume=["gap <= 1/2", "gap <= small"],
+        using=["kato2023/skewed-chernoff"],
+        goal="-log(mgf)/2 <= gap^2*(1/(2*least_omega) + slack)",
+        witness={"slack": "1/48", "gap": "small/(1 + 2*small)"},
+        expect="refuted",
+    )

@@ -1,0 +1,162 @@
+"""Proposition B.1 and Lemmas B.2 and B.5: from a change of measure to a bound on the error.
+
+Expectations are under the true model. L is the likelihood ratio of the whole history, alternative
+over truth, so E[L·f] is an expectation under the alternative and E[L·log L] is the paper's
+E_Q[L_T]. The event is Z > 0; from Lemma B.5 on, it is that the true best arm is not recommended.
+"""
+
+from bai_verify import Claim, Minimum, Use
+
+from .allocations import neyman_variance
+from .lower_setting import CHANCES, COIN_TOSS, HISTORY, TESTED, about
+
+Claim(
+    id="kato2023/entropy-tangent",
+    **about("Proposition B.1", "corrected"),
+    title="y·log y lies above each of its tangents",
+    vars={"y": "positive", "r": "positive"},
+    steps=["log(r/y) <= r/y - 1"],
+    goal="y*log(y) >= y*log(r) + y - r",
+)
+
+Claim(
+    id="kato2023/proposition-b.1",
+    **about("Proposition B.1"),
+    title="The expected log-likelihood ratio is at least the binary divergence of any event",
+    reading="The log-likelihood ratio is summed over the arms, as in the display after it.",
+    misprint=True,
+    scope="Any law of the history, and any event whose two probabilities are in (0, 1).",
+    random=HISTORY,
+    vars=CHANCES,
+    let={"inside": "q/error", "outside": "(1 - q)/(1 - error)"},
+    assume=TESTED,
+    example=COIN_TOSS,
+    using=[
+        Use("kato2023/entropy-tangent", y="L", r="inside"),
+        Use("kato2023/entropy-tangent", y="L", r="outside"),
+    ],
+    steps=[
+        "L*log(L) >= Ind(Z > 0)*(L*log(inside) - inside)"
+        " + (1 - Ind(Z > 0))*(L*log(outside) - outside) + L",
+        "E[L*log(L)] >= q*log(inside) + (1 - q)*log(outside)",
+    ],
+    goal="E[L*log(L)] >= kl(q, error)",
+)
+
+Claim(
+    id="kato2023/proposition-b.1-literal",
+    **about("Proposition B.1"),
+    title="One arm's part of the log-likelihood ratio is at least the divergence of any event",
+    reading="As printed, with no sum over the arms. kato2023/proposition-b.1 has the sum.",
+    misprint=True,
+    scope="Two Gaussian arms, drawn once each. The means move from 0 to d1 and d2.",
+    vars={"d1": "real", "d2": "real"},
+    laws={"Q1": "Normal(d1, 1)", "Q2": "Normal(d2, 1)", "Y2": "Normal(0, 1)"},
+    goal="E[Q1^2/2 - (Q1 - d1)^2/2] >= kl(P[Q2 > 0], P[Y2 > 0])",
+    witness={"d1": 0, "d2": 1},
+    expect="refuted",
+)
+
+Claim(
+    id="kato2023/lemma-b.2",
+    **about("Lemma B.2"),
+    title="The mean log-likelihood ratio a round is each arm's own, weighted by its mean share",
+    scope="Any finite law of the context. Given context x, drawn[t, x, a] flags arm a in round t, "
+    "by any rule, and ratio[x, a] is the log-likelihood ratio of a reward that is not yet seen.",
+    indices={"t": "T", "x": "M", "a": "K"},
+    vars={"p[x]": "positive"},
+    random={"drawn[t, x, a]": "nonnegative", "ratio[x, a]": "real"},
+    independent="ratio",
+    let={"kappa[x, a]": "Sum(E[drawn[t, x, a]], t)/T"},
+    goal="Sum(p[x]*E[Sum(drawn[t, x, a]*ratio[x, a], a)], x, t)/T"
+    " == Sum(p[x]*E[ratio[x, a]]*kappa[x, a], x, a)",
+)
+
+Claim(
+    id="kato2023/binary-entropy",
+    **about("Lemma B.5", "corrected"),
+    title="kl(q, p) is at least q·log(1/p) - log 2",
+    vars={"q": "positive", "p": "positive"},
+    assume=["q < 1", "p < 1"],
+    using=[
+        Use("kato2023/entropy-tangent", y="q", r="1/2"),
+        Use("kato2023/entropy-tangent", y="1 - q", r="1/2"),
+    ],
+    steps=["(1 - q)*log(1 - p) <= 0"],
+    goal="kl(q, p) >= -q*log(p) - log(2)",
+)
+
+Claim(
+    id="kato2023/error-from-divergence",
+    **about("Lemma B.5", "corrected"),
+    title="If the divergence is at most T·bound and an event has chance q under the alternative, "
+    "its true chance is at least exp(-(T·bound + log 2)/q)",
+    random=HISTORY,
+    vars={**CHANCES, "T": "positive", "bound": "real"},
+    assume=[*TESTED, "E[L*log(L)] <= T*bound"],
+    example={**COIN_TOSS, "T": 1, "bound": 0},
+    using=["kato2023/proposition-b.1", Use("kato2023/binary-entropy", p="error")],
+    steps=["-q*log(error) <= T*bound + log(2)"],
+    goal="-log(error)/T <= (bound + log(2)/T)/q",
+)
+
+Claim(
+    id="kato2023/lemma-b.5",
+    **about("Lemma B.5"),
+    title="A consistent and invariant strategy's error rate is at most the divergence to any "
+    "alternative, weighted by one allocation that serves for all alternatives",
+    reading="The alternatives lie in the class, and keep the law of the context.",
+    scope="The bound at every budget T, with finitely many cells i (a context and an arm). As T "
+    "grows, consistency takes q to 1 and invariance takes drift to 0. D[i] is the cell's "
+    "divergence times its context's probability, and kappa its share under the alternative.",
+    depends="kato2023/lemma-b.2",
+    indices={"i": "n"},
+    random=HISTORY,
+    vars={
+        **CHANCES,
+        "T": "positive",
+        **dict.fromkeys(["D[i]", "kappa[i]", "w[i]", "drift"], "nonnegative"),
+    },
+    assume=[*TESTED, "E[L*log(L)] == T*Sum(kappa[i]*D[i], i)", "kappa[i] <= w[i] + drift"],
+    example={**COIN_TOSS, "n": 1, "T": 1, "D": [0], "kappa": [1], "w": [1], "drift": 0},
+    let={"bound": "Sum((w[i] + drift)*D[i], i)"},
+    using=["kato2023/error-from-divergence"],
+    steps=["T*kappa[i]*D[i] <= T*(w[i] + drift)*D[i]"],
+    goal="-log(error)/T <= (bound + log(2)/T)/q",
+)
+
+Minimum(
+    id="kato2023/inf-sup-divergence",
+    **about("Lemma B.5", "corrected"),
+    title="If the allocation may answer the alternative, closing a Gaussian gap costs "
+    "Δ²/(2(σ₁ + σ₂)²)",
+    scope="The two means move by d1 and d2, and the answer is to draw the arm that moved most.",
+    vars={"s": "positive", "t": "positive", "gap": "positive"},
+    objective="Max(d1^2/(2*s^2), d2^2/(2*t^2))",
+    over={"d1": "real", "d2": "real"},
+    subject_to=["d1 + d2 >= gap"],
+    at={"d1": "gap*s/(s + t)", "d2": "gap*t/(s + t)"},
+    value=f"gap^2/(2*{neyman_variance('s', 't')})",
+)
+
+Claim(
+    id="kato2023/lemma-b.5-exchange",
+    **about("Lemma B.5", "step"),
+    title="The inf over alternatives of the sup over allocations is at most the sup of the inf",
+    scope="Three Gaussian arms with equal gaps, the first of them best. Each side is the optimum "
+    "that a premise derives.",
+    depends=[
+        "kato2023/inf-sup-divergence",
+        "kato2023/gaussian-change-of-measure",
+        "kato2023/theorem-3.6-corrected",
+    ],
+    vars=dict.fromkeys(["s0", "s1", "s2", "gap"], "positive"),
+    let={
+        "rest": "sqrt(s1^2 + s2^2)",
+        "inf_sup": f"gap^2/(2*Max({neyman_variance('s0', 's1')}, {neyman_variance('s0', 's2')}))",
+        "sup_inf": f"gap^2/(2*{neyman_variance('s0', 'rest')})",
+    },
+    goal="inf_sup <= sup_inf",
+    witness={"s0": 1, "s1": 1, "s2": 1, "gap": 1},
+    expect="refuted",
+)
