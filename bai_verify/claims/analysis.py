@@ -19,7 +19,7 @@ _INFINITIES = {"inf": math.inf, "+inf": math.inf, "oo": math.inf, "∞": math.in
 _INFINITIES |= {f"-{word}": -math.inf for word in ("inf", "oo", "∞")}
 
 
-class _Asymptotic(Formal):
+class _Asymptotic(Formal, init=False):
     """What `term` does as the real variable `var` tends to `to`, whatever the other variables."""
 
     term: Formula

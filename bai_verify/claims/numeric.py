@@ -29,7 +29,7 @@ class Run:
     thorough: bool
 
 
-class _Numeric(BaseClaim):
+class _Numeric(BaseClaim, init=False):
     default_timeout: ClassVar[float] = 600
 
     seed: int = Field(default=0, ge=0)
@@ -67,7 +67,7 @@ class Measured(_Numeric, init=False):
         return Evaluation(decision, curves=[item for item in items if isinstance(item, Curve)])
 
 
-class _Searched(_Numeric):
+class _Searched(_Numeric, init=False):
     # For each parameter: (low, high), a list to choose from, or a Hypothesis strategy.
     params: dict[str, Any] = {}
     examples: int = Field(default=50, ge=1)

@@ -37,7 +37,7 @@ def _as_step(value: Any) -> Any:
     return {"goal": value} if isinstance(value, str) else value
 
 
-class Argued(Formal):
+class Argued(Formal, init=False):
     """A claim that may come with a proof: steps and hints."""
 
     steps: Annotated[tuple[Annotated[Step, BeforeValidator(_as_step)], ...], OneOrMore] = ()
