@@ -21,6 +21,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=int, default=0, help="for a best-arm audit's simulations (default 0)"
     )
+    parser.add_argument(
+        "--target-error",
+        type=float,
+        default=0.05,
+        metavar="E",
+        help="the chance of the wrong arm that a best-arm design should reach (default 0.05)",
+    )
     add_html_option(parser)
 
 
@@ -39,7 +46,8 @@ def _audit(args: argparse.Namespace) -> Report:
 
     design = load_design(args.design)
     if args.suggest is None:
-        return reports.audit_report(audit_design(design, seed=args.seed), name=args.design)
+        audit = audit_design(design, seed=args.seed, target_error=args.target_error)
+        return reports.audit_report(audit, name=args.design)
     if not isinstance(design, IncentiveDesign):
         raise InputError(
             f"{args.design}: kind is {design.kind!r}: --suggest needs an incentive design; "
