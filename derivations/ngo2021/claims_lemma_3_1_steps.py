@@ -1,0 +1,164 @@
+"""The printed proof of Lemma 3.1, and Claim A.3. claims_lemma_3_1.py has the symbols."""
+
+from bai_verify import Claim
+
+from .setting import (
+    BELIEF,
+    EXPLORES,
+    FOLLOWS_TREATMENT,
+    JUMP_SIGMA,
+    LEVEL,
+    NOISELESS_OPENING,
+    PRINTED_RHO_FAILS,
+    RARE_JUMP,
+    RECONSTRUCTED,
+    TWO_POINT_PRIOR,
+    TWO_POINT_RANGE,
+    TWO_POINTS,
+    about,
+    ref,
+)
+
+STEP = ("Lemma 3.1", "step")
+NO_NOISE = f"{RECONSTRUCTED} Two-point priors and no noise, which is enough to refute it."
+LAWS = {"theta": TWO_POINT_PRIOR, "Q": EXPLORES}
+
+Claim(
+    **about("claim-a.3", "Claim A.3"),
+    title="If E θ ≤ 0 and E[θ; z = 1] ≥ 0, then E[θ; z = 0] is strictly negative",
+    scope="It fails only where both hypotheses hold with equality. The proof derives ≤, which is "
+    "all that Lemma 3.1 needs.",
+    vars={**TWO_POINTS, "rho": "positive", "nu": "nonnegative"},
+    laws=LAWS,
+    let=NOISELESS_OPENING,
+    assume=[*TWO_POINT_RANGE, "rho >= 1", "0 < E[z] < 1", "E[theta] <= 0", "E[theta*z] >= 0"],
+    goal="E[theta*(1 - z)] < 0",
+    witness={"high": "1/2", "low": "-1/2", "q": "1/2", "rho": 2, "nu": 0},
+    expect="refuted",
+)
+
+Claim(
+    **about("claim-a.3-corrected", "Claim A.3", "corrected"),
+    title="Under any law E[θ; z = 0] is at most 0, and negative if E θ is",
+    corrects=ref("claim-a.3"),
+    random={"theta": "real", "z": "real"},
+    assume=["z == 0 or z == 1", "E[theta] <= 0", "E[theta*z] >= 0"],
+    goal="E[theta*(1 - z)] <= 0 and (E[theta] == 0 or E[theta*(1 - z)] < 0)",
+)
+
+Claim(
+    **about("lemma-3.1-xi-is-likely", *STEP),
+    title="(25): ξ₀ has probability at least 1 - δ",
+    scope=f"{NO_NOISE} The proof uses this level only for its clean event.",
+    vars={**TWO_POINTS, "nu": "nonnegative", **LEVEL},
+    laws={"theta": TWO_POINT_PRIOR},
+    let={"xi": NOISELESS_OPENING["xi"]},
+    assume=[*TWO_POINT_RANGE, "E[theta] < -nu", "delta < E[xi]/8"],
+    goal="E[xi] >= 1 - delta",
+    witness={"high": "9/10", "low": "-4/5", "q": "3/10", "nu": "1/100", "delta": "1/100"},
+    expect="refuted",
+)
+
+Claim(
+    **about("lemma-3.1-decomposition", *STEP),
+    title="E[θ; z = 1] = (1 - 1/ρ)·E[θ; ξ₀] - m/ρ",
+    misprint=True,
+    reading="An exploring round gets z = 1; the note beside the display says z = 0.",
+    scope=f"{RECONSTRUCTED} Any prior and any noise.",
+    random={"theta": "real", "xi": "real"},
+    laws={"Q": EXPLORES},
+    vars={"rho": "positive"},
+    let=BELIEF,
+    assume=["rho >= 1", "xi == 0 or xi == 1"],
+    goal="E[theta*z] == (1 - 1/rho)*E[theta*xi] - m/rho",
+)
+
+Claim(
+    **about("lemma-3.1-threshold", *STEP),
+    title="E[θ; z = 1] ≥ φ·P[ξ₀] is enough for an agent with cost φ to follow",
+    scope=f"{NO_NOISE} The cost is paid whenever z = 1, which is likelier than ξ₀. This is the "
+    "step that breaks the lemma.",
+    vars={**TWO_POINTS, "rho": "positive", "nu": "nonnegative", "phi": "real"},
+    laws=LAWS,
+    let=NOISELESS_OPENING,
+    assume=[*TWO_POINT_RANGE, "rho >= 1", "-nu <= phi <= nu", "E[theta*z] >= phi*p"],
+    goal=FOLLOWS_TREATMENT,
+    witness=PRINTED_RHO_FAILS,
+    expect="refuted",
+)
+
+Claim(
+    **about("lemma-3.1-solve-for-rho", *STEP),
+    title="Solved for ρ, that inequality is ρ ≥ 1 + (m + φp)/(E[θ; ξ₀] - φp)",
+    reading="The denominator is positive, as (31) goes on to show.",
+    vars={"rho": "positive", "m": "real", "p": "positive", "moment": "real", "phi": "real"},
+    let={
+        "slack": "moment*(1 - 1/rho) - m/rho - phi*p",
+        "least": "1 + (m + phi*p)/(moment - phi*p)",
+    },
+    assume=["moment > phi*p"],
+    goal="(slack >= 0 and rho >= least) or (slack < 0 and rho < least)",
+)
+
+JUMPS = {"e0": RARE_JUMP, "e1": RARE_JUMP}
+CLEAN = {
+    "sigma": JUMP_SIGMA,
+    "r": "sigma*sqrt(2*log(1/delta))",
+    "clean": "Ind(Abs(e0) <= r)*Ind(Abs(e1) <= r)",
+}
+
+Claim(
+    **about("lemma-3.1-clean-event", *STEP),
+    title="(26), (27): both noise means are within their allowances with probability 1 - δ",
+    scope="ℓ0 = ℓ1 = 1, which is enough to refute it. The event has four tails of level δ.",
+    vars={"c": "positive", **LEVEL},
+    laws=JUMPS,
+    let=CLEAN,
+    assume=["delta < 1/8"],
+    depends=[ref("rare-jump-is-sub-gaussian")],
+    goal="E[clean] >= 1 - delta",
+    witness={"c": 1, "delta": "1/20"},
+    expect="refuted",
+)
+
+Claim(
+    **about("lemma-3.1-equation-28", *STEP),
+    title="(28): conditioning on the clean event costs at most 2δ",
+    scope="Any law of the posterior mean G, and any clean event of probability 1 - δ.",
+    random={"G": "real", "xi": "real", "clean": "real"},
+    vars=LEVEL,
+    let={"both": "E[xi*clean]", "mean": "E[G*xi*clean]/both"},
+    assume=[
+        "-1 <= G <= 1",
+        "xi == 0 or xi == 1",
+        "clean == 0 or clean == 1",
+        "E[clean] >= 1 - delta",
+        "both > 0",
+    ],
+    steps=[
+        "G*xi >= G*xi*clean - (1 - clean)",
+        "G*xi*clean <= xi*clean",
+        "0 <= xi - xi*clean <= 1 - clean",
+    ],
+    goal="E[G*xi] >= mean*E[xi] - 2*delta",
+)
+
+Claim(
+    **about("lemma-3.1-posterior-swap", *STEP),
+    title="(29): given ξ₀ and the clean event, the posterior mean G averages to the same as θ",
+    scope="ℓ0 = ℓ1 = 1, in a world where those two events leave one possible sample, so that G is "
+    "one number. The clean event is not a function of the sample. The bound (31) stands.",
+    vars={"c": "positive", **LEVEL},
+    laws={"theta": {"1": "45/100", "3/4": "2/100", "-1": "53/100"}, **JUMPS},
+    let={
+        **CLEAN,
+        "xi": "Ind(theta + e1 - e0 > 2*r + 1/2)",
+        "seen": "Ind(e0 == 0 and theta + e1 == 1)",
+        "G": "E[theta*seen]/E[seen]",
+    },
+    assume=["delta < 1/8", "delta < E[xi]/8", "E[xi*clean*(1 - seen)] == 0"],
+    depends=[ref("rare-jump-is-sub-gaussian")],
+    goal="G*E[xi*clean] == E[theta*xi*clean]",
+    witness={"c": "1/4", "delta": "1/20"},
+    expect="refuted",
+)

@@ -1,0 +1,102 @@
+"""Lemmas 4.1 and 4.3: each type follows the race once the radius is small enough.
+
+Everything is under that type's prior. The planner holds the estimate `est` with radius s, and z is
+the recommendation in some later round. `settled` flags that ξ₀ or an earlier test had already
+picked an arm. The stake a is τ·P[θ > τ] for type 0 and τ·P[θ < -τ] for type 1.
+"""
+
+from bai_verify import Claim, Use
+
+from .setting import LEVEL, RECONSTRUCTED, Fields, about, ref
+
+DRAWN = {"theta": "real", "z": "real", "est": "real", "s": "nonnegative", "settled": "real"}
+PARAMETERS = {"tau": "positive", "nu": "nonnegative", "phi": "real"}
+LIMITS = {"limit": "a/4 - nu/2", "most": "a/(4*a + 4)"}
+ERRORS = {
+    "wrong": "Ind(settled == 1 and theta*(2*z - 1) < 0)",
+    "missed": "Ind(settled == 0 and Abs(est - theta) > s)",
+}
+RACE = [
+    "tau < 1",
+    "-1 <= theta <= 1",
+    "z == 0 or z == 1",
+    "settled == 0 or settled == 1",
+    "settled == 1 or est <= s or z == 1",
+    "settled == 1 or est >= -s or z == 0",
+]
+SMALL_RADIUS = [
+    "settled == 1 or s <= limit",
+    "limit >= 0",
+    "E[wrong] <= delta",
+    "E[missed] <= delta",
+    "delta <= most",
+]
+FAIR_COIN = {
+    "theta@0": 1,
+    "z@0": 1,
+    "theta@1": -1,
+    "z@1": 0,
+    "P@1": "1/2",
+    **{f"{name}@{k}": 1 for name in ("est", "s", "settled") for k in (0, 1)},
+    "tau": "1/2",
+    "nu": 0,
+    "phi": 0,
+    "delta": "1/100",
+}
+LEMMA: Fields = {
+    "scope": f"{RECONSTRUCTED} Any prior on [-1, 1], and any race that keeps an arm out once the "
+    "estimate is beyond its radius. That the estimate misses, or that an arm was wrongly picked "
+    "before, enters as a hypothesis at level δ. No condition on h is needed.",
+    "reading": "δ is at most τP/(4τP + 4), which the proof uses and the statement leaves out. The "
+    "radius has to meet its limit only in runs that are still undecided.",
+    "random": DRAWN,
+    "example": FAIR_COIN,
+    "vars": {**PARAMETERS, **LEVEL},
+    "depends": [ref("theorem-2.1"), ref("all-phases")],
+}
+
+Claim(
+    **about("race-margin", "Lemma 4.1", "corrected"),
+    title="In the race E[θ; z = 1] ≥ τP/2 + ν, less the probability that anything goes wrong",
+    scope=f"{RECONSTRUCTED} Here the radius may sometimes be above its limit.",
+    random=DRAWN,
+    vars={"tau": "positive", "nu": "nonnegative"},
+    let={
+        "a": "tau*P[theta > tau]",
+        "limit": LIMITS["limit"],
+        **ERRORS,
+        "wide": "Ind(settled == 0 and s > limit)",
+    },
+    assume=[*RACE, "limit >= 0"],
+    steps=[
+        "Ind(theta > tau) <= 1",
+        "2*limit <= tau",
+        "theta*z >= tau*Ind(theta > tau) - 2*limit - (wrong + missed + wide)",
+    ],
+    goal="E[theta*z] >= a/2 + nu - E[wrong + missed + wide]",
+)
+
+Claim(
+    **about("lemma-4.1", "Lemma 4.1"),
+    title="Type 0 follows the race once the radius is at most τ·P[θ > τ]/4 - ν/2",
+    **LEMMA,
+    let={"a": "tau*P[theta > tau]", **LIMITS, **ERRORS},
+    assume=[*RACE, *SMALL_RADIUS, "-nu <= phi <= nu", "E[theta] <= phi"],
+    using=[Use(ref("race-margin"))],
+    steps=["Ind(settled == 0 and s > limit) == 0", "E[theta*z] >= nu", "phi*z <= nu"],
+    goal="E[theta*z] >= nu and E[(theta - phi)*z] >= 0 and E[(theta - phi)*(1 - z)] <= 0",
+)
+
+Claim(
+    **about("lemma-4.3", "Lemma 4.3"),
+    title="Type 1 follows the race once the radius is at most τ·P[θ < -τ]/4 - ν/2",
+    **LEMMA,
+    let={"a": "tau*P[theta < -tau]", **LIMITS, **ERRORS},
+    assume=[*RACE, *SMALL_RADIUS, "-nu <= phi <= nu", "E[theta] >= phi"],
+    using=[Use(ref("lemma-4.1"), theta="-theta", z="1 - z", est="-est", phi="-phi")],
+    steps=[
+        "Ind(-theta > tau) == Ind(theta < -tau)",
+        "Ind(settled == 0 and Abs(theta - est) > s) == missed",
+    ],
+    goal="E[theta*(1 - z)] <= -nu and E[(theta - phi)*(1 - z)] <= 0 and E[(theta - phi)*z] >= 0",
+)

@@ -1,0 +1,126 @@
+"""The printed proofs of Lemmas 4.1 and 4.3, which mirror each other.
+
+The stake a is τ·P[θ > τ] or τ·P[θ < -τ]. A phase recommends the control h times, and X of those
+agents are of type 0, whose share is p0. s is the radius.
+"""
+
+from bai_verify import Claim
+
+from .setting import LEVEL, NOISE, PRINTED_BOUND, RECONSTRUCTED, Fields, about, ref
+
+STEP = ("Lemma 4.1", "step")
+THREE_ROUNDS: Fields = {
+    "vars": {"p0": "positive"},
+    "laws": {"X": "Binomial(3, p0)"},
+    "let": {"h": 3},
+    "assume": ["p0 < 1"],
+    "expect": "refuted",
+}
+STAKE = {"a": "positive", "nu": "nonnegative"}
+
+Claim(
+    **about("lemma-4.1-complier-chance", *STEP),
+    **THREE_ROUNDS,
+    title="(34), (42): some complier gets the control with probability 1 - p₀^h",
+    scope="h = 3, which is enough to refute it. It is 1 - (1 - p₀)^h; the two agree at p₀ = ½.",
+    goal="P[X >= 1] == 1 - p0^h",
+    witness={"p0": "1/4"},
+)
+
+Claim(
+    **about("lemma-4.1-failure-chance", *STEP),
+    **THREE_ROUNDS,
+    title="(37), (46): that same δ′ = 1 - p₀^h is the chance that no complier gets the control",
+    scope="h = 3, which is enough to refute it. δ′ was defined as the chance of success. As an "
+    "upper bound it is true, but it grows with h and so cannot be made small.",
+    goal="P[X == 0] == 1 - p0^h",
+    witness={"p0": "1/2"},
+)
+
+Claim(
+    **about("h-printed", *STEP),
+    title="h ≥ ln((3τP + 4)/(4τP + 4))/ln(1 - p₀) makes δ′ = 1 - (1 - p₀)^h at most τP/(4τP + 4)",
+    reading="The undefined p₂ is read as p₀, which the next line takes to be ½.",
+    scope="Dividing by a negative logarithm reverses the inequality. The lemma stands without h.",
+    vars={"a": "positive", "p0": "positive", "h": "positive_integer"},
+    let={"least": "log((3*a + 4)/(4*a + 4))/log(1 - p0)"},
+    assume=["a < 1", "p0 < 1", "h >= least"],
+    goal="1 - (1 - p0)^h <= a/(4*a + 4)",
+    witness={"a": "1/4", "p0": "1/2", "h": 1},
+    expect="refuted",
+)
+
+Claim(
+    **about("h-corrected", "Lemma 4.1", "corrected"),
+    title="h ≥ ln(τP/(4τP + 4))/ln(1 - p₀) makes a phase without a complier rare enough",
+    scope="Every h. (1 - p₀)^h is the chance that none of h independent agents is of type 0.",
+    corrects=[ref("h-printed"), ref("lemma-4.1-complier-chance")],
+    vars={"a": "positive", "p0": "positive", "h": "positive_integer"},
+    let={"least": "log(a/(4*a + 4))/log(1 - p0)"},
+    assume=["p0 < 1", "h >= least"],
+    steps=["h*log(1 - p0) <= log(a/(4*a + 4))"],
+    goal="(1 - p0)^h <= a/(4*a + 4)",
+)
+
+Claim(
+    **about("lemma-4.1-every-phase", *STEP),
+    title="(32), (40): if each phase's estimate misses with probability δ, all hold with 1 - δ",
+    scope="Two independent phases, which is enough to refute the inference. A union bound is "
+    "missing; the printed radius has the slack to pay for it.",
+    vars=LEVEL,
+    laws={"first": "Bernoulli(delta)", "second": "Bernoulli(delta)"},
+    assume=["delta < 1"],
+    goal="P[first == 1 or second == 1] <= delta",
+    witness={"delta": "1/20"},
+    expect="refuted",
+)
+
+Claim(
+    **about("lemma-4.1-radius-shrinks", *STEP),
+    title="A phase's radius is at most the sampling stage's",
+    scope=f"{RECONSTRUCTED} A phase of n rounds is estimated on its own, here with full compliance "
+    "and so with its largest D. Keeping the smallest radius so far mends this.",
+    vars={"n": "positive_integer", "L": "positive_integer", "D": "positive", **NOISE, **LEVEL},
+    let={
+        "phase": f"{PRINTED_BOUND}/(n/4)",
+        "sampling": "(2*sigma + 4*Upsilon)*sqrt(2*L*log(4/delta))/D",
+    },
+    assume=["delta < 1", "D <= L/4"],
+    goal="phase <= sampling",
+    witness={"n": 12, "L": 96_000, "D": 9000, "sigma": "1/10", "Upsilon": "1/20", "delta": "1/100"},
+    expect="refuted",
+)
+
+Claim(
+    **about("lemma-4.1-elimination", *STEP),
+    title="An accurate estimate of an effect θ ≥ 2s is above its radius s",
+    misprint=True,
+    reading="The estimate is above θ - s ≥ s; the paper prints θ - s ≥ 2s, here and in Lemma 4.3.",
+    vars={"theta": "real", "est": "real", "s": "positive"},
+    assume=["Abs(est - theta) < s", "theta >= 2*s"],
+    goal="est > theta - s >= s",
+)
+
+CLOSING: Fields = {
+    "vars": {**STAKE, **LEVEL, "delta2": "positive", "s": "nonnegative"},
+    "let": {"failure": "delta + delta2", "most": "a/(4*a + 4)"},
+    "assume": ["delta <= most", "delta2 <= most", "s <= a/4 - nu/2"],
+}
+
+Claim(
+    **about("lemma-4.1-closing", *STEP),
+    **CLOSING,
+    title="(37) to the end: the bounds on E[θ; z = 1] add up to at least ν",
+    reading="δ is at most τP/(4τP + 4), which is used and not stated. delta2 is the paper's δ′.",
+    goal="failure <= a/(2*a + 2) and a*(1 - failure) - 2*s - failure >= nu",
+)
+
+Claim(
+    **about("lemma-4.3-closing", "Lemma 4.3", "step"),
+    **CLOSING,
+    title="(46) to the end: the bounds on E[θ; z = 0] add up to at most -ν",
+    misprint=True,
+    reading="One line has +ν for -ν. Stray P₀, z = 1 and τ < -τ are read as P₁, z = 0 and θ < -τ, "
+    "and (43) with ≤, which is what the proof reaches.",
+    goal="2*s - a*(1 - failure) + failure <= -nu",
+)

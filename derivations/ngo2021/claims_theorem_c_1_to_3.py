@@ -1,0 +1,93 @@
+"""Theorem C.1 and Corollaries C.2 and C.3: tails of Gaussian means, sums and sums of squares."""
+
+from bai_verify import Claim, Use
+
+from .setting import LEVEL, about, ref
+
+GAUSSIAN = {"n": "positive_integer", "mu": "real", "sigma": "positive"}
+TOTAL = {"S": "Normal(n*mu, sigma*sqrt(n))"}
+
+Claim(
+    **about("gaussian-tail", "Theorem C.1", "corrected"),
+    title="Both tails of a standard normal beyond t together are at most exp(-t²/2)",
+    vars={"t": "nonnegative"},
+    goal="2*Phi(-t) <= exp(-t^2/2)",
+)
+
+Claim(
+    **about("theorem-c.1", "Theorem C.1"),
+    title="A mean of n Gaussians is ε or more from μ with probability at most 2·exp(-nε²/2σ²)",
+    reading="The variance is σ², as the formulas have it; the sentence says σ.",
+    vars={**GAUSSIAN, "eps": "positive"},
+    laws={"Xbar": "Normal(mu, sigma/sqrt(n))"},
+    using=[Use(ref("gaussian-tail"), t="eps/(sigma/sqrt(n))")],
+    goal="P[Abs(Xbar - mu) >= eps] <= 2*exp(-n*eps^2/(2*sigma^2))",
+)
+
+Claim(
+    **about("corollary-c.2", "Corollary C.2"),
+    title="A sum of n Gaussians is within σ√(2n·ln(2/δ)) of nμ with probability 1 - δ",
+    misprint=True,
+    reading="The sum is centred at nμ; the paper prints μ.",
+    vars={**GAUSSIAN, **LEVEL},
+    laws=TOTAL,
+    assume=["delta < 1"],
+    using=[Use(ref("gaussian-tail"), t="sqrt(2*log(2/delta))")],
+    steps=["sigma*sqrt(2*n*log(2/delta))/(sigma*sqrt(n)) == sqrt(2*log(2/delta))"],
+    goal="P[Abs(S - n*mu) <= sigma*sqrt(2*n*log(2/delta))] >= 1 - delta",
+)
+
+Claim(
+    **about("corollary-c.2-literal", "Corollary C.2"),
+    title="A sum of n Gaussians is within σ√(2n·ln(2/δ)) of μ with probability 1 - δ",
+    misprint=True,
+    reading="To the letter, with μ where nμ is meant.",
+    vars={**GAUSSIAN, **LEVEL},
+    laws=TOTAL,
+    assume=["delta < 1"],
+    goal="P[Abs(S - mu) <= sigma*sqrt(2*n*log(2/delta))] >= 1 - delta",
+    witness={"n": 100, "mu": 1, "sigma": 1, "delta": "1/20"},
+    expect="refuted",
+)
+
+Claim(
+    **about("corollary-c.3", "Corollary C.3"),
+    title="The length of n centred Gaussians is below σ(√n + 2√ln(1/δ)) with probability 1 - δ",
+    misprint=True,
+    reading="The factor is σ; the paper prints σ². The two agree for standard normal variables.",
+    scope="Every n. X is in units of σ, and enters only through the cited moment of X².",
+    indices={"i": "n"},
+    random={"X[i]": "real"},
+    independent=["X"],
+    vars=LEVEL,
+    let={
+        "L": "log(1/delta)",
+        "r": "1 + 2*sqrt(L/n)",
+        "lam": "(1 - 1/r^2)/2",
+        "Y": "Sum(X[i]^2, i)",
+    },
+    assume=["delta < 1", "E[exp(lam*X[i]^2)] <= r"],
+    depends=[ref("chi-squared-moments")],
+    using=[Use(ref("chernoff"), {"X[i]": "X[i]^2", "k[i]": "r - 1"}, t="n*r^2")],
+    steps=[
+        "r == 1/sqrt(1 - 2*lam)",
+        "r <= exp(r - 1)",
+        "n*(r - 1) - lam*n*r^2 == -2*L",
+        "Ind(sqrt(Y) >= sqrt(n) + 2*sqrt(L)) <= Ind(Y >= n*r^2)",
+    ],
+    goal="P[sqrt(Y) >= sqrt(n) + 2*sqrt(L)] <= delta",
+)
+
+Claim(
+    **about("corollary-c.3-literal", "Corollary C.3"),
+    title="The length of n centred Gaussians is below σ²(√n + 2√ln(1/δ)) with probability 1 - δ",
+    misprint=True,
+    reading="To the letter, with σ² where σ is meant, and σ the standard deviation.",
+    scope="n = 1, which is enough to refute it.",
+    vars={"sigma": "positive", **LEVEL},
+    laws={"X": "Normal(0, sigma)"},
+    assume=["delta < 1"],
+    goal="P[Abs(X) < sigma^2*(1 + 2*sqrt(log(1/delta)))] >= 1 - delta",
+    witness={"sigma": "1/10", "delta": "1/20"},
+    expect="refuted",
+)

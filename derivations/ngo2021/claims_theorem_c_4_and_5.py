@@ -1,0 +1,87 @@
+"""Theorem C.4 and Corollary C.5: a one-sided sub-Gaussian bound is stated for both sides."""
+
+from bai_verify import Claim, Use
+
+from .setting import JUMP_SIGMA, LEVEL, RARE_JUMP, Fields, about, ref, sub_gaussian
+
+Claim(
+    **about("rare-jump-is-sub-gaussian", "Theorem C.4", "corrected"),
+    title="A variable that is ±c with probability 0.03 each, and else 0, is 0.4c-sub-Gaussian",
+    scope="At every tilt. It shows that the counterexamples with this law meet their hypotheses.",
+    vars={"c": "positive", "lam": "real"},
+    laws={"X": RARE_JUMP},
+    let={"sigma": JUMP_SIGMA},
+    using=[Use(ref("rare-jump-moment"), t="Abs(lam*c)")],
+    steps=["E[exp(lam*X)] == 0.94 + 0.06*cosh(Abs(lam*c))"],
+    goal="E[X] == 0 and E[exp(lam*X)] <= exp(lam^2*sigma^2/2)",
+)
+
+Claim(
+    **about("rare-jump-moment", "Theorem C.4", "corrected"),
+    title="0.94 + 0.06·cosh(t) is at most exp(0.08·t²)",
+    vars={"t": "nonnegative"},
+    goal="log(0.94 + 0.06*cosh(t)) <= 0.08*t^2",
+)
+
+ONE_JUMP: Fields = {
+    "scope": "One centred variable, which is enough to refute it. It is true for Gaussians.",
+    "laws": {"X": RARE_JUMP},
+    "let": {"sigma": JUMP_SIGMA},
+    "depends": [ref("rare-jump-is-sub-gaussian")],
+    "expect": "refuted",
+}
+
+Claim(
+    **about("theorem-c.4", "Theorem C.4"),
+    **ONE_JUMP,
+    title="A mean of n sub-Gaussians is ε or more in size with probability at most exp(-nε²/2σ²)",
+    vars={"c": "positive", "eps": "positive"},
+    goal="P[Abs(X) >= eps] <= exp(-eps^2/(2*sigma^2))",
+    witness={"c": 1, "eps": 1},
+)
+
+Claim(
+    **about("corollary-c.5", "Corollary C.5"),
+    **ONE_JUMP,
+    title="A mean of n sub-Gaussians is below σ√(2·ln(1/δ)/n) in size with probability 1 - δ",
+    vars={"c": "positive", **LEVEL},
+    assume=["delta < 1"],
+    goal="P[Abs(X) < sigma*sqrt(2*log(1/delta))] >= 1 - delta",
+    witness={"c": 1, "delta": "1/20"},
+)
+
+SAMPLE: Fields = {"indices": {"i": "n"}, "random": {"X[i]": "real"}, "independent": ["X"]}
+
+Claim(
+    **about("theorem-c.4-corrected", "Theorem C.4", "corrected"),
+    **SAMPLE,
+    title="With a factor 2, the bound holds for every centred sub-Gaussian law and every n",
+    corrects=ref("theorem-c.4"),
+    vars={"sigma": "positive", "eps": "positive"},
+    let={"lam": "eps/sigma^2", "Xbar": "Sum(X[i], i)/n"},
+    assume=sub_gaussian("X[i]", "lam", "sigma^2"),
+    using=[Use(ref("two-tails"), {"v[i]": "sigma^2"}, V="n*sigma^2")],
+    steps=["Ind(Abs(Xbar) >= eps) <= Ind(Abs(Sum(X[i], i)) >= lam*n*sigma^2)"],
+    goal="P[Abs(Xbar) >= eps] <= 2*exp(-n*eps^2/(2*sigma^2))",
+)
+
+Claim(
+    **about("corollary-c.5-corrected", "Corollary C.5", "corrected"),
+    **SAMPLE,
+    title="With ln(2/δ), the bound holds for every centred sub-Gaussian law and every n",
+    corrects=ref("corollary-c.5"),
+    vars={"sigma": "positive", **LEVEL},
+    let={"eps": "sigma*sqrt(2*log(2/delta)/n)", "lam": "eps/sigma^2", "Xbar": "Sum(X[i], i)/n"},
+    assume=["delta < 1", *sub_gaussian("X[i]", "lam", "sigma^2")],
+    using=[Use(ref("theorem-c.4-corrected"))],
+    goal="P[Abs(Xbar) >= eps] <= delta",
+)
+
+Claim(
+    **about("theorem-c.4-gaussian", "Theorem C.4", "corrected"),
+    title="For centred Gaussians the bound holds as printed, with no factor 2",
+    vars={"n": "positive_integer", "sigma": "positive", "eps": "positive"},
+    laws={"Xbar": "Normal(0, sigma/sqrt(n))"},
+    using=[Use(ref("gaussian-tail"), t="eps/(sigma/sqrt(n))")],
+    goal="P[Abs(Xbar) >= eps] <= exp(-n*eps^2/(2*sigma^2))",
+)
