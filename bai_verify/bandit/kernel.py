@@ -14,6 +14,7 @@ from bai_verify.bandit.rewards import Floats
 from bai_verify.bandit.simd import (
     Pack,
     Packs,
+    align_stack,
     as_packs,
     clip,
     compiled,
@@ -213,6 +214,7 @@ def play(
     state: State, world: World, rule: Rule, scratch: Floats, start: int, mixing: Floats
 ) -> None:
     """From round `start`, play one round for each mixing rate. `scratch` is 7 × arms × lanes."""
+    align_stack()
     arms, contexts = state.score.shape[1], world.contexts.shape[1]
     work, spare = as_packs(scratch), as_packs(state.spare)
     weight, centres, spreads = work[4], work[5], work[6]

@@ -88,7 +88,8 @@ class RSAIPW:
         """The chance of each arm in the next round, were its context this one."""
         point = self._model.read(context)
         if self._rounds < self._rules.forced:
-            return np.eye(1, self._rules.arms, self._rounds % self._rules.arms)[0]
+            turn = np.arange(self._rules.arms) == self._rounds % self._rules.arms
+            return np.where(turn, 1.0, 0.0)
         return self._probabilities(self._moments(point, *self._known))
 
     def choose(self, context: Any = 0, rng: np.random.Generator | None = None) -> tuple[int, float]:

@@ -212,7 +212,21 @@ def _put(typing: Any, array: Any, index: Any, pack: Any) -> Any:
     return types.none(array, index, pack), build
 
 
+def _align_stack(typing: Any) -> Any:
+    """Keep spilled packs off page boundaries, where by chance they would slow a process by half."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        slot = cgutils.alloca_once(builder, ir.IntType(8))
+        slot.align = 64
+        # Empty assembly that takes its address stops the slot from being optimised away.
+        builder.asm(ir.FunctionType(ir.VoidType(), [slot.type]), "", "r", [slot], side_effect=True)
+        return context.get_dummy_value()
+
+    return types.none(), build
+
+
 full, as_packs, take, put = map(extending.intrinsic, (_full, _as_packs, _take, _put))
+align_stack = extending.intrinsic(_align_stack)
 
 
 @step

@@ -1,5 +1,6 @@
 """Running blocks here, on every core or on Dask, and handing results back in index order."""
 
+import signal
 import threading
 import time
 from collections import deque
@@ -87,7 +88,9 @@ def _threads(workers: int) -> Iterator[Executor]:
 
 @contextmanager
 def _processes(workers: int) -> Iterator[Executor]:
-    pool = loky.ProcessPoolExecutor(workers, env={"OMP_NUM_THREADS": "1"})
+    # Ctrl-C reaches the whole process group, and only the caller should act on it.
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    pool = loky.ProcessPoolExecutor(workers, env={"OMP_NUM_THREADS": "1"}, **deaf)
     try:
         yield Executor(workers, pool.submit)
     finally:
