@@ -9,7 +9,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
-from bai_verify.prover.budget import Budget
+from bai_verify.prover.budget import tick
 from bai_verify.prover.evaluate import SIGNS, Undefined
 from bai_verify.prover.normal import HALF, Algebra
 from bai_verify.prover.polynomial import Poly, constant
@@ -45,10 +45,9 @@ class Expander(Scales):
         name: str,
         point: Poly | None,
         side: int,
-        budget: Budget,
     ) -> None:
         super().__init__(algebra, sign, length)
-        self.name, self.budget = name, budget
+        self.name = name
         self.constants: list[Node] = []
         self._seen: dict[Node, Series] = {}
         if point is None:
@@ -63,7 +62,7 @@ class Expander(Scales):
 
     def expand(self, term: Node) -> Series:
         if term not in self._seen:
-            self.budget.check()
+            tick()
             self._seen[term] = self._expanded(term)
         return self._seen[term]
 

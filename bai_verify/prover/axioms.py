@@ -151,7 +151,7 @@ def _exponential(u: Poly, v: Poly, strength: int) -> Iterator[Formula]:
 
 def _powers(polys: list[Poly]) -> Iterator[Formula]:
     items = (item for poly in polys for monomial in poly.terms for item in monomial)
-    present = list(dict.fromkeys((atom, abs(k)) for atom, k in items))
+    present = list(dict.fromkeys((atom, k if k > 0 else -k) for atom, k in items))
     high = [(a, k) for a, k in present if k.numerator > HIGH_POWER or k.denominator > HIGH_POWER]
     for atom, k in high[:MAX_COMPARED]:
         x, power = single(atom), single(atom, k)

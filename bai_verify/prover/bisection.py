@@ -1,4 +1,4 @@
-"""Clearing boxes with ball arithmetic. What is left, near ties and infinity, goes back to the search."""
+"""Clearing boxes with ball arithmetic. Stretches near ties and infinity become subgoals."""
 
 import math
 from collections import deque
@@ -13,19 +13,20 @@ from bai_verify.prover.calculus import derivative
 from bai_verify.prover.evaluate import Evaluator, Undefined, Unsure, to_fmpq
 from bai_verify.prover.goals import Goal, Plan
 from bai_verify.prover.region import names_in
-from bai_verify.prover.tree import Node, app, var
+from bai_verify.prover.tree import Node, app, var, walk
 
 Span: TypeAlias = tuple[Fraction, Fraction]
 Box: TypeAlias = tuple[Span, ...]
 
 METHOD = "interval bounds"
+MAX_NODES = 1500
 NARROW = Fraction(1, 256)  # of its distance from 0, or absolutely near 0
 
 
 def bisection(goal: Goal, budget: Budget, boxes: int) -> Iterator[Plan]:
     algebra, (poly, _) = goal.algebra, goal.gap
     names = sorted(algebra.names(poly))
-    if not 0 < len(names) <= 4:
+    if not 0 < len(names) <= 4 or sum(1 for _ in walk(algebra.tree(poly))) > MAX_NODES:
         return
     ranges = [algebra.range(algebra.poly(var(name))) for name in names]
     ends = [end for known in ranges for end in (known.low, known.high)]
@@ -80,8 +81,8 @@ class _Sweep:
             i = max(range(len(box)), key=lambda i: box[i][1] - box[i][0])
             low, high = box[i]
             middle = (low + high) / 2
-            if high > 16 * max(low, 1) and low >= 0:
-                middle = Fraction(math.isqrt(math.ceil(max(low, 1) * high)))
+            if high > 16 * max(low, Fraction(1)) and low >= 0:
+                middle = Fraction(math.isqrt(math.ceil(max(low, Fraction(1)) * high)))
             pending += [(*box[:i], half, *box[i + 1 :]) for half in ((low, middle), (middle, high))]
             # A tie is never cleared, and a very small stretch around it is no easier than this one.
             if boxes < 1000 and all(_is_narrow(*span) for each in pending for span in each):
@@ -116,4 +117,4 @@ class _Sweep:
 
 
 def _is_narrow(low: Fraction, high: Fraction) -> bool:
-    return high - low < NARROW * max(1, abs(low))
+    return high - low < NARROW * max(Fraction(1), abs(low))

@@ -108,7 +108,7 @@ def _is_idle(goal: Goal, choice: Node) -> bool:
 
 
 def kinks(goal: Goal) -> Iterator[Plan]:
-    """Remove an innermost Abs, Max, floor or doubtful power, from the claim before the conditions."""
+    """Remove an innermost Abs, Max, floor or doubtful power, from the claim if it has one."""
     algebra = goal.algebra
     for polys in ([goal.gap[0]], [fact.poly for fact in goal.region.facts]):
         for number in algebra.below(*polys):
@@ -214,7 +214,7 @@ def residues(goal: Goal) -> Iterator[Plan]:
         yield Plan(SPLIT, subgoals, modulus)
 
 
-def contraposition(goal: Goal) -> Iterator[Plan]:
+def contraposition(goal: Goal, cost: float) -> Iterator[Plan]:
     """Deny the claim, and go after a condition that is harder to use than to refute."""
     algebra = goal.algebra
     incidental = {guard for part in (*goal.region.conditions, goal.claim) for guard in guards(part)}
@@ -223,4 +223,4 @@ def contraposition(goal: Goal) -> Iterator[Plan]:
         if hard and fact.op != "!=" and fact.source not in incidental:
             rest = [part for part in goal.region.conditions if part != fact.source]
             region = goal.region.with_only([*rest, negate(goal.claim)])
-            yield Plan("contraposition", [Goal(region, negate(fact.source))], 1.5)
+            yield Plan("contraposition", [Goal(region, negate(fact.source))], cost)

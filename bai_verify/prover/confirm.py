@@ -111,6 +111,9 @@ def _failure(goal: Node, point: Mapping[str, Node]) -> str:
             except Unsure:
                 continue
             values = [evaluator.value(side) for side in closed.args]
+            vague = any(arb(value).rel_accuracy_bits() < 24 for value in values)
+            if vague and bits < PRECISIONS[-1]:
+                continue
             left, right = (_shown(value, 6) for value in values)
             if equal:
                 sides = f"both sides are {left}"
@@ -126,4 +129,5 @@ def _failure(goal: Node, point: Mapping[str, Node]) -> str:
 def _shown(value: Value, digits: int) -> str:
     if isinstance(value, fmpq) and value.height_bits() < 30:
         return to_text(num(Fraction(int(value.p), int(value.q))))
-    return str(arb(value).mid().str(digits, radius=False))
+    ball = arb(value)
+    return str(ball.str(digits, radius=ball.rel_accuracy_bits() < 3 * digits))

@@ -26,42 +26,40 @@ def decide(
         facts: Conditions already proved from the assumptions. They serve only the proof.
     """
     budget = Budget(seconds)
-    if not problem.vars and (decision := _evaluated(problem, search=search)):
-        return decision
-    hunt = Hunt(problem, budget) if search else None
-    try:
-        if decision := _examined(problem, facts, hunt, budget):
+    with suppress(OutOfTime), budget.enforced():
+        if not problem.vars and (decision := _evaluated(problem, search=search)):
             return decision
-        proof = proof_search(problem.given(*facts), budget)
-        method = described(proof.run(budget.share(0.25)))
-        if (
-            method is None
-            and hunt
-            and (decision := _dug(hunt, budget, 0.9 if proof.exhausted else 0.3))
-        ):
-            return decision
-        if method := method or described(proof.run(budget)):
-            return Decision(Verdict.PROVED, method)
-    except OutOfTime:
-        return _unknown("the statement was still being examined", budget)
-    tried = "signs, Z3, case splits, derivatives and interval bounds gave no proof"
-    return _unknown(f"{tried}, and no witness was found" if search else tried, budget)
+        hunt = Hunt(problem, budget) if search else None
+        return _examined(problem, facts, hunt, budget) or _argued(problem, facts, hunt, budget)
+    return _unknown("the statement was still being examined", budget)
 
 
 def examine(problem: Problem, *, seconds: float) -> Decision | None:
     """None if the problem is well posed and feasible, and no witness was found; else why not."""
     budget = Budget(seconds)
     hunt = Hunt(problem, budget)
-    try:
+    with suppress(OutOfTime), budget.enforced():
         return _examined(problem, (), hunt, budget) or _dug(hunt, budget, 0.5)
-    except OutOfTime:
-        return _unknown("the statement was still being examined", budget)
+    return _unknown("the statement was still being examined", budget)
 
 
-def _dug(hunt: Hunt, budget: Budget, share: float) -> Decision | None:
-    hunt.budget = budget.share(share)
-    with suppress(OutOfTime):
-        return hunt.dig()
+def _argued(problem: Problem, facts: Sequence[Node], hunt: Hunt | None, budget: Budget) -> Decision:
+    """A short try at a proof, a thorough hunt for a witness, and the rest of the proof."""
+    proof = proof_search(problem.given(*facts), budget)
+    method = described(proof.run(budget.share(0.25, at_most=1.5)))
+    if not method and (decision := _dug(hunt, budget, 0.9 if proof.exhausted else 0.2)):
+        return decision
+    if method := method or described(proof.run(budget)):
+        return Decision(Verdict.PROVED, method)
+    tried = "signs, Z3, case splits, derivatives and interval bounds gave no proof"
+    return _unknown(f"{tried}, and no witness was found" if hunt else tried, budget)
+
+
+def _dug(hunt: Hunt | None, budget: Budget, share: float) -> Decision | None:
+    if hunt:
+        hunt.budget = budget.share(share)
+        with suppress(OutOfTime):
+            return hunt.dig()
     return None
 
 
@@ -82,7 +80,7 @@ def _examined(
             if decision := hunt.glance():
                 return decision
     if doubt := _doubtful_assumption(problem, budget):
-        decision = find_hole(problem, budget) or _dug(hunt, budget, 0.5) if hunt else None
+        decision = (find_hole(problem, budget) if hunt else None) or _dug(hunt, budget, 0.5)
         return decision or _unknown(f"{to_text(doubt)} was not shown to be defined", budget)
     if _infeasible(problem, budget):
         if method := entails(problem.asking(FALSE), seconds=budget.share(0.5).seconds):
@@ -91,7 +89,7 @@ def _examined(
             return _unknown("no point was found that meets every assumption", budget)
     defined = problem.given(*facts).asking(all_of(guards(problem.goal)))
     if not entails(defined, seconds=budget.share(0.5).seconds):
-        decision = _dug(hunt, budget, 0.5) if hunt else None
+        decision = _dug(hunt, budget, 0.5)
         return decision or _unknown("the goal was not shown to be defined everywhere", budget)
     return None
 

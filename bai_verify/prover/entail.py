@@ -1,6 +1,8 @@
 """Whether assumptions imply a goal, with no question of whether they can hold."""
 
-from bai_verify.prover.budget import Budget
+from contextlib import suppress
+
+from bai_verify.prover.budget import Budget, OutOfTime
 from bai_verify.prover.definedness import obligations
 from bai_verify.prover.goals import Goal
 from bai_verify.prover.problem import Problem
@@ -15,7 +17,9 @@ def entails(problem: Problem, *, seconds: float) -> str | None:
     None if that was not shown. Assumptions that cannot all hold imply anything.
     """
     budget = Budget(seconds)
-    return described(proof_search(problem, budget).run(budget))
+    with suppress(OutOfTime), budget.enforced():
+        return described(proof_search(problem, budget).run(budget))
+    return None
 
 
 def proof_search(problem: Problem, budget: Budget) -> Search:

@@ -75,7 +75,7 @@ def decide_series(
 
     The constant in the O may depend on the parameters. The rest is as for `decide_limit`.
     """
-    if not abs(order) <= MAX_ORDER:
+    if not -MAX_ORDER <= order <= MAX_ORDER:
         raise InputError(f"order is {order}, and the limit is {MAX_ORDER}")
 
     def read(expander: Expander) -> tuple[Node, str]:
@@ -118,25 +118,31 @@ class _Approach:
         if fault := examine(problem, seconds=self.budget.share(0.5).seconds):
             return fault
         sides = _SIDES[side] if isinstance(self.point, Node) else (-1 if self.point > 0 else 1,)
-        pending, doubt = [(problem, each) for each in reversed(sides)], None
         try:
-            for _ in range(MAX_CASES):
-                case, each = pending.pop()
-                outcome = self._case(case, each)
-                if isinstance(outcome, list):
-                    pending += [(case.given(condition), each) for condition in outcome]
-                elif outcome and outcome.verdict is not Verdict.UNKNOWN:
-                    return outcome
-                else:
-                    doubt = doubt or outcome
-                if doubt:
-                    self.budget.check()
-                if not pending:
-                    proof = "expansion in powers, logs and exponentials, with a bounded remainder"
-                    return doubt or Decision(Verdict.PROVED, proof)
+            with self.budget.enforced():
+                return self._cases([(problem, each) for each in reversed(sides)])
         except OutOfTime:
             evidence = f"in {self.budget.seconds:.3g} s, the expansion was not finished"
             return Decision(Verdict.UNKNOWN, evidence, timed_out=True)
+        except TooLarge:
+            return Decision(Verdict.UNKNOWN, "the expansion grew too large")
+
+    def _cases(self, pending: list[tuple[Problem, int]]) -> Decision:
+        doubt = None
+        for _ in range(MAX_CASES):
+            case, each = pending.pop()
+            outcome = self._case(case, each)
+            if isinstance(outcome, list):
+                pending += [(case.given(condition), each) for condition in outcome]
+            elif outcome and outcome.verdict is not Verdict.UNKNOWN:
+                return outcome
+            else:
+                doubt = doubt or outcome
+            if doubt:
+                self.budget.check()
+            if not pending:
+                proof = "expansion in powers, logs and exponentials, with a bounded remainder"
+                return doubt or Decision(Verdict.PROVED, proof)
         return Decision(Verdict.UNKNOWN, f"the expansion has more than {MAX_CASES} cases")
 
     def _case(self, case: Problem, side: int) -> Decision | list[Node] | None:
@@ -150,15 +156,11 @@ class _Approach:
 
         point = algebra.poly(self.point) if isinstance(self.point, Node) else None
         for length in self.lengths:
-            expander = Expander(
-                algebra, sign, length, name=self.name, point=point, side=side, budget=self.budget
-            )
+            expander = Expander(algebra, sign, length, name=self.name, point=point, side=side)
             try:
                 condition, fault = self.read(expander)
             except Imprecise:
                 continue
-            except TooLarge:
-                break
             except Undecided as split:
                 tree = algebra.tree(split.args[0])
                 cases = [app(op, tree, 0) for op in reversed(_CASES.values())]

@@ -1,8 +1,8 @@
-"""The weighted inequality of arithmetic and geometric means, with weights found by a linear program.
+"""The inequality of arithmetic and geometric means, with weights from a linear program.
 
-If the exponents of a monomial m are a weighted average of those of monomials that are not negative,
-then |m| is at most the same average of those monomials. A polynomial is not negative if its positive
-terms can be shared out so as to cover all the others in this way.
+If the exponents of a monomial m are a weighted average of those of monomials that are not
+negative, then |m| is at most the same average of those monomials. A polynomial is not negative if
+its positive terms can be shared out so as to cover all the others in this way.
 """
 
 from collections.abc import Iterator
@@ -36,7 +36,8 @@ def _size(term: Poly) -> Exponent:
 
 
 def _exponent(term: Poly, atom: int) -> z3.RatNumRef:
-    return z3.RealVal(str(dict(*term.terms).get(atom, 0)))
+    (exponent,) = term.by_power(atom)
+    return z3.RealVal(str(exponent))
 
 
 def _covers(supply: list[Poly], demand: list[Poly], atoms: list[int], budget: Budget) -> bool:

@@ -13,7 +13,6 @@ from functools import cached_property, partial
 from itertools import combinations
 
 from bai_verify.prover.asymptotics import Expander, Undecided, plain_sign
-from bai_verify.prover.budget import Budget
 from bai_verify.prover.cases import SPLIT, at_value, by_sign
 from bai_verify.prover.definedness import guards
 from bai_verify.prover.evaluate import Undefined
@@ -38,8 +37,8 @@ class Bound:
 class Line:
     """The region of a goal, seen along one variable."""
 
-    def __init__(self, goal: Goal, name: str, budget: Budget) -> None:
-        self.goal, self.name, self.budget = goal, name, budget
+    def __init__(self, goal: Goal, name: str) -> None:
+        self.goal, self.name = goal, name
 
     @cached_property
     def bounds(self) -> dict[int, list[Bound]]:
@@ -108,7 +107,6 @@ class Line:
                 name=self.name,
                 point=point,
                 side=bound.side,
-                budget=self.budget,
             )
             try:
                 limit = expander.limit(tree)
@@ -128,7 +126,7 @@ class Line:
                 region = self.between(tree, bound, *self.bounds[-side])
                 if (found := self.slope(region, tree)) is None:
                     continue
-                # A strict claim needs a strict start, or a strict rise over a stretch of some length.
+                # A strict claim needs a strict start, or a strict rise over some distance.
                 ways = [(op, ">="), (">=", ">")] if op == ">" and bound.strict else [(op, ">=")]
                 for start_op, rise_op in ways:
                     rise = Goal(region, region.algebra.relation(found[0] * side, rise_op))
@@ -248,7 +246,7 @@ def _distinct(algebra: Algebra, polys: list[Poly], name: str) -> list[Poly]:
     return [poly for _, poly in sorted(found.values(), key=lambda pair: pair[0])]
 
 
-def derivatives(goal: Goal, budget: Budget, interlude: Steps) -> Steps:
+def derivatives(goal: Goal, interlude: Steps) -> Steps:
     """Direct arguments first; then the steps in `interlude`; then splits that prepare for one."""
     algebra, (poly, op) = goal.algebra, goal.gap
     left, right = map(algebra.poly, goal.claim.args)
@@ -257,7 +255,7 @@ def derivatives(goal: Goal, budget: Budget, interlude: Steps) -> Steps:
     for name in sorted(algebra.names(poly))[:8]:
         forms = _distinct(algebra, [*variants(algebra, poly, name), ratio or poly], name)
         if forms:
-            lines.append((Line(goal, name, budget), forms))
+            lines.append((Line(goal, name), forms))
     for line, forms in lines:
         for form in forms:
             yield from line.from_an_edge(form, op)

@@ -1,15 +1,20 @@
 """Trees to normal form and back: logs split, exponentials multiplied out, signs used."""
 
 import math
+import operator
 from collections.abc import Collection
 from fractions import Fraction
+from functools import reduce
 
 from flint import fmpz
 
+from bai_verify.prover.budget import TooLarge
+from bai_verify.prover.intervals import Interval
 from bai_verify.prover.polynomial import Exponent, Poly, constant, single, summed
 from bai_verify.prover.ring import ONE, Ring
 from bai_verify.prover.tree import Node, app, num, product, total
 
+MAX_TREE = 5_000  # uses of atoms
 HALF = Fraction(1, 2)
 FLIPPED = {"<": ">", "<=": ">="}
 
@@ -20,6 +25,7 @@ class Algebra(Ring):
     def __init__(self, integers: Collection[str] = ()) -> None:
         super().__init__(integers)
         self._polys: dict[Node, Poly] = {}
+        self._sizes: list[int] = []
 
     def forget_forms(self) -> None:
         """Have trees read again, after learning signs that may simplify them further."""
@@ -74,6 +80,22 @@ class Algebra(Ring):
                 return summed(self._xlogx(p) - self.times(p, self.log(q)) for p, q in sides)
         functions = {"exp": self.exp, "log": self.log, "Abs": self.size, "floor": self.floor}
         return (self.normal_cdf if op == "Phi" else functions[op])(args[0])
+
+    def written_range(self, term: Node) -> Interval:
+        """A range for a term where it is defined, which sees the squares written in it."""
+        ranges = map(self.written_range, term.args)
+        match term.op, term.args:
+            case "+", _:
+                return reduce(operator.add, ranges)
+            case "*", _:
+                return reduce(operator.mul, ranges)
+            case "neg", _:
+                return -next(ranges)
+            case "/", _:
+                return next(ranges) * next(ranges).power(-1)
+            case "**", (_, Node(op="num", value=exponent)) if exponent:
+                return next(ranges).power(exponent)
+        return self.range(self.poly(term))
 
     def _inverse(self, term: Node) -> Poly:
         """1/term, without multiplying out what would only have to be factored again."""
@@ -205,6 +227,18 @@ class Algebra(Ring):
 
     def tree(self, poly: Poly) -> Node:
         """A tree that is defined wherever the polynomial is, with the same value."""
+        if self._tree_size(poly) > MAX_TREE:
+            raise TooLarge
+        return self._tree(poly)
+
+    def _tree_size(self, poly: Poly) -> int:
+        """An atom is stored once, but a tree spells it out at every use."""
+        for atom in self.atoms[len(self._sizes) :]:
+            uses = (a for arg in atom.args for monomial in arg.terms for a, _ in monomial)
+            self._sizes.append(1 + sum(self._sizes[a] for a in uses))
+        return sum(self._sizes[atom] for monomial in poly.terms for atom, _ in monomial)
+
+    def _tree(self, poly: Poly) -> Node:
         terms = []
         for monomial, weight in sorted(poly.terms.items()):
             factors = [self._power_tree(atom, k) for atom, k in monomial]
@@ -214,8 +248,8 @@ class Algebra(Ring):
     def _power_tree(self, number: int, exponent: Exponent) -> Node:
         atom = self.atoms[number]
         if atom.kind == "exp":
-            return app("exp", self.tree(atom.args[0] * exponent))
-        args = [self.tree(arg) for arg in atom.args]
+            return app("exp", self._tree(atom.args[0] * exponent))
+        args = [self._tree(arg) for arg in atom.args]
         if atom.kind == "xlogx":
             tree = app("If", app("==", args[0], 0), 0, args[0] * app("log", args[0]))
         else:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from flint import fmpq_mpoly_ctx
 
-from bai_verify.prover.budget import TooLarge
+from bai_verify.prover.budget import TooLarge, tick
 from bai_verify.prover.evaluate import to_fmpq, to_fraction
 
 Exponent: TypeAlias = int | Fraction
@@ -75,6 +75,7 @@ class Poly:
             return self if other == 1 else Poly((m, w * other) for m, w in self.terms.items())
         if len(self) * len(other) > MAX_PRODUCT:
             raise TooLarge
+        tick()
         pairs = other.terms.items()
         return Poly((times(m, n), w * v) for m, w in self.terms.items() for n, v in pairs)
 

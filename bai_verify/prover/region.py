@@ -22,6 +22,7 @@ from bai_verify.prover.tree import (
     substitute,
     var,
     variables,
+    walk,
 )
 
 _BOUNDS = {Domain.POSITIVE: (">", 0), Domain.NONNEGATIVE: (">=", 0)}
@@ -116,6 +117,10 @@ class Region:
         if condition in self.conditions or self.algebra.is_empty:
             return True
         try:
+            if any(part.op == "**" and part.args[0].op == "+" for part in walk(condition)):
+                written = self.algebra.written_range(condition.args[0] - condition.args[1])
+                if written.signs <= SIGNS[condition.op]:
+                    return True
             poly, op = self.algebra.gap(condition)
             allowed = SIGNS[op]
             return self.algebra.signs(poly) <= allowed or (

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from bai_verify.prover.cases import by_sign
 from bai_verify.prover.goals import Goal, Plan
-from bai_verify.prover.isolate import essential, exponentiated
-from bai_verify.prover.polynomial import Poly, single
+from bai_verify.prover.isolate import essential, exponentiated, sides
+from bai_verify.prover.polynomial import Poly, common_unit, single
 
 
 def inequalities(goal: Goal) -> Iterator[Plan]:
@@ -60,10 +60,23 @@ def exponentials(goal: Goal) -> Iterator[Plan]:
         yield Plan("exponentials of both sides", [goal.asking(form, op)], 0)
 
 
+def common_root(goal: Goal) -> Iterator[Plan]:
+    """Take the same root of two products of high powers."""
+    algebra, (poly, op) = goal.algebra, goal.gap
+    left, right = sides(poly)
+    if len(left) == len(right) == 1:
+        powers = (k for m in poly.terms for a, k in m if algebra.names(single(a)))
+        unit = common_unit([0, *powers])
+        if unit > 2 and not any(-1 in algebra.factored_signs(side) for side in (left, right)):
+            gap = algebra.power(left, 1 / unit) - algebra.power(right, 1 / unit)
+            yield Plan("powers of both sides", [goal.asking(gap, op)], 0)
+
+
 def radicals(goal: Goal) -> Iterator[Plan]:
     """Put a root on one side, and raise both sides to the power that removes it."""
     algebra, (poly, op) = goal.algebra, goal.gap
-    for atom in reversed(poly.atoms):
+    alone = [atom for side in sides(poly) if len(side) == 1 for atom in side.atoms]
+    for atom in [*alone, *reversed(poly.atoms)]:
         parts = poly.by_power(atom)
         rest = parts.pop(0, Poly())
         if len(parts) != 1 or not rest or not algebra.names(single(atom)):
@@ -77,7 +90,7 @@ def radicals(goal: Goal) -> Iterator[Plan]:
                 small, k.denominator
             )
             raised, signed = goal.asking(gap, op), goal.asking(weight if side > 0 else rest, ">=")
-            yield Plan("powers of both sides", [signed, raised], 0.5)
+            yield Plan("powers of both sides", [signed, raised], 0 if atom in alone else 0.5)
             needed = algebra.relation(small, ">=")
             if not goal.region.shows(needed):
                 yield Plan("powers of both sides", [signed, raised.given(needed)], 1.5)

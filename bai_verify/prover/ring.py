@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
-from bai_verify.prover.budget import TooLarge
+from bai_verify.prover.budget import TooLarge, tick
 from bai_verify.prover.intervals import NONNEGATIVE, PI, POSITIVE, Interval, point
 from bai_verify.prover.polynomial import Exponent, Monomial, Poly, constant, single, summed
 from bai_verify.prover.tree import Node, variables
@@ -153,7 +153,8 @@ class Ring:
             return self.times(self.whole_power(constant(scale), exponent), *parts)
         if not poly:
             return poly
-        if exponent > 2 and (exponent > 16 or math.comb(exponent + len(poly) - 1, exponent) > 400):
+        most = 3000 if exponent == 2 else 400
+        if exponent > 16 or math.comb(exponent + len(poly) - 1, exponent) > most:
             return single(self.atom("lump", poly), exponent)
         return self.times(*[poly] * exponent)
 
@@ -250,6 +251,7 @@ class Ring:
 
     def range(self, poly: Poly) -> Interval:
         """An interval that holds the value wherever it is defined."""
+        tick()
         result = point(poly.offset)
         for monomial, weight in poly.terms.items():
             if monomial:

@@ -6,12 +6,14 @@ Nothing here is trusted. A point only suggests a witness, or that a subgoal is n
 import math
 import random
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 
 from flint import arb, ctx, fmpq
 
+from bai_verify.prover.budget import TooLarge, tick
 from bai_verify.prover.evaluate import (
     Evaluator,
     Undefined,
@@ -87,7 +89,8 @@ class Sampler:
                     edges.append(_Edge(num(end), side, ">" if is_open else ">="))
             for fact, root in region.edges(name):
                 side = root.slope if fact.op in (">", ">=") else 0
-                edges.append(_Edge(algebra.tree(root.value), side, fact.op))
+                with suppress(TooLarge):
+                    edges.append(_Edge(algebra.tree(root.value), side, fact.op))
             self.edges[name] = list(dict.fromkeys(edges))
             self.checks[name] = [part for part in region.conditions if name in names_in(part)]
 
@@ -101,6 +104,7 @@ class Sampler:
         # With many variables, sums stay within their bounds only if all the parts are small.
         scale = fmpq(1, len(order)) if len(order) > 3 and self.random.random() < 0.4 else 1
         for name in order:
+            tick()
             ready = self._ready(name, point)
             known = {name, *point.values}
             checks = [part for part in self.checks[name] if names_in(part) <= known]

@@ -132,7 +132,7 @@ class Scales:
         return self.series(terms, errors)
 
     def composed(self, weights: Sequence[Poly], small: Series) -> Series:
-        """f(small), for an f that near 0 is the polynomial with these weights plus O(next power)."""
+        """f(small), where near 0 f is the polynomial with these weights plus O(next power)."""
         if small.top is None:
             return fixed(weights[0])
         power, parts = fixed(ONE), [fixed(weights[0])]

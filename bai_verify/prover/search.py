@@ -1,6 +1,6 @@
 """Best-first search for a proof, over the plans that the tactics offer.
 
-Sampling and costs only steer it. A goal counts as proved only through a plan whose subgoals all are.
+Sampling and costs only steer it. A goal is proved only through a plan whose subgoals all are.
 """
 
 import math

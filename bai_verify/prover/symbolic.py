@@ -16,9 +16,16 @@ from bai_verify.prover.tree import FALSE, TRUE, Node, app, num, product, var
 _NAMED = ("exp", "log", "Abs", "floor", "ceiling", "sinh", "cosh", "tanh", "Min", "Max")
 _SHARED = {
     **{name: getattr(sympy, name) for name in _NAMED},
-    **{"+": sympy.Add, "and": sympy.And, "or": sympy.Or, "not": sympy.Not},
-    **{"<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge},
-    **{"==": sympy.Eq, "!=": sympy.Ne},
+    "+": sympy.Add,
+    "and": sympy.And,
+    "or": sympy.Or,
+    "not": sympy.Not,
+    "<": sympy.Lt,
+    "<=": sympy.Le,
+    ">": sympy.Gt,
+    ">=": sympy.Ge,
+    "==": sympy.Eq,
+    "!=": sympy.Ne,
 }
 _OPS = {function: op for op, function in _SHARED.items()}
 _CONSTANTS = {
@@ -38,7 +45,10 @@ def _divergence(p: Any, q: Any) -> Any:
 
 _BUILDERS = {
     **_SHARED,
-    **{"*": sympy.Mul, "/": operator.truediv, "**": sympy.Pow, "neg": operator.neg},
+    "*": sympy.Mul,
+    "/": operator.truediv,
+    "**": sympy.Pow,
+    "neg": operator.neg,
     "sqrt": sympy.sqrt,
     "kl": _divergence,
     "Phi": lambda x: sympy.erfc(-x / sympy.sqrt(2)) / 2,
@@ -68,7 +78,8 @@ def from_sympy(expr: Any) -> Node:
         expr = sympy.Rational(expr.numerator, expr.denominator)
     if not isinstance(expr, sympy.Basic):
         raise InputError(f"expected a SymPy expression, got {type(expr).__name__}")
-    count, pending, symbols = 0, [(expr, 0)], {}
+    symbols: dict[str, Any] = {}
+    count, pending = 0, [(expr, 0)]
     while pending:
         part, depth = pending.pop()
         count += 1

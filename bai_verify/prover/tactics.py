@@ -1,5 +1,6 @@
 """The order in which the tactics are tried: cheap ones first, long solver calls last."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -17,10 +18,12 @@ from bai_verify.prover.monotone import derivatives
 from bai_verify.prover.region import names_in
 from bai_verify.prover.sampling import PRECISION, exact
 from bai_verify.prover.smt import MAX_DEGREE, Encoding, ask
+from bai_verify.prover.squares import squares
 from bai_verify.prover.tree import RELATIONS, all_of, negate
 
-# The shares of the budget that one solver call may take, on its first, second and last try.
-BRIEF, LONGER, LONGEST = 0.012, 0.06, 0.25
+# What one solver call may take on each try: a share of the budget, up to some seconds. The last
+# try has no cap, so that more time makes up for a slower machine.
+BRIEF, LONGER, LONGEST = (0.012, 0.15), (0.06, 1.5), (0.25, math.inf)
 
 
 class _Hopeless(Exception):
@@ -50,10 +53,15 @@ def _tactics(goal: Goal, budget: Budget) -> Iterator[Steps]:
     if is_inequality:
         yield rewrites.factoring(goal)
         yield rewrites.exponentials(goal)
+        yield rewrites.common_root(goal)
+        yield squares(goal)
         yield means(goal, budget)
+        yield rewrites.radicals(goal)
     # Z3 knows little of exp and log: it leads only where it has conditions to work with.
     leads = not is_inequality or not solver.is_analytic
     yield solver.tries(BRIEF, *solver.first[: None if leads else 1])
+    if not names_in(goal.claim):  # what is left to show is that the region is empty
+        yield cases.contraposition(goal, 0)
     if goal.claim.op not in RELATIONS:
         yield cases.connectives(goal)
     else:
@@ -61,23 +69,22 @@ def _tactics(goal: Goal, budget: Budget) -> Iterator[Steps]:
     yield cases.branches(goal)
     if is_inequality:
         yield cases.change_of_variable(goal) if solver.is_transcendental else iter(())
-        yield rewrites.radicals(goal)
         yield rewrites.discriminant(goal)
         between = chain(
             solver.tries(BRIEF, *solver.first * (not leads)), bisection(goal, budget, 300)
         )
-        yield derivatives(goal, budget, between)
-    elif goal.claim.op in RELATIONS:
+        yield derivatives(goal, between)
+    elif goal.claim.op in RELATIONS and names_in(goal.claim):
         yield rewrites.inequalities(goal)
     yield solver.tries(BRIEF, *solver.second)
-    yield cases.contraposition(goal)
+    yield cases.contraposition(goal, 1.5)
     yield cases.residues(goal)
     yield cases.small_integers(goal)
-    yield iter([3.0 if solver.is_transcendental else 1.0])
+    yield iter([3.0 if solver.is_transcendental else 2.5])
     yield solver.tries(LONGER, *solver.first, *solver.second)
     if is_inequality:
-        yield bisection(goal, budget.share(LONGEST), 6000)
-    yield iter([8.0 if solver.is_transcendental else 4.0])
+        yield bisection(goal, budget.share(0.25), 6000)
+    yield iter([8.0 if solver.is_transcendental else 5.0])
     yield solver.tries(LONGEST, *solver.first, *solver.second)
 
 
@@ -101,16 +108,17 @@ class _Solver:
                 self.first.insert(1, Encoding("nlsat", 0, logs=True))
             self.second = [Encoding("mixed", logs=True), Encoding("nlsat", 2, logs=True)]
         else:
-            self.first = [Encoding("nlsat"), Encoding("mixed")]
-            self.second = [Encoding("linear", logs=True), written_out]
+            self.first = [Encoding("linear", logs=True), Encoding("nlsat")]
+            self.second = [Encoding("mixed"), written_out]
             self.second += [Encoding("nlsat", degree=MAX_DEGREE, seed=seed) for seed in (1, 2)]
 
-    def tries(self, share: float, *encodings: Encoding) -> Steps:
-        goal = self.goal
+    def tries(self, allowance: tuple[float, float], *encodings: Encoding) -> Steps:
+        goal, (share, cap) = self.goal, allowance
         for encoding in encodings:
             if encoding in self.settled:
                 continue
-            seconds = max(self.budget.share(share).seconds, min(0.02, self.budget.left))
+            seconds = self.budget.share(share, at_most=cap).seconds
+            seconds = max(seconds, min(0.03, self.budget.left))
             answer = ask(goal.region, negate(goal.claim), encoding, seconds=seconds)
             if answer.impossible:
                 yield Plan("linear arithmetic" if encoding.engine == "linear" else "Z3")

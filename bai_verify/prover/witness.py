@@ -40,7 +40,7 @@ def find_witness(problem: Problem, *, seconds: float) -> Decision | None:
     """Refuted or ill-posed, at a confirmed point; None if no such point was found."""
     budget = Budget(seconds)
     hunt = Hunt(problem, budget)
-    with suppress(OutOfTime):
+    with suppress(OutOfTime), budget.enforced():
         return hunt.glance() or find_hole(problem, budget) or hunt.dig()
     return None
 
@@ -57,15 +57,16 @@ def find_hole(problem: Problem, budget: Budget) -> Decision | None:
 
 def find_feasible(problem: Problem, *, seconds: float) -> Mapping[str, Node] | None:
     """A point confirmed to meet every assumption and domain."""
-    budget, region = Budget(seconds), assumed(problem)
-    sampler = Sampler(region, problem.vars)
+    budget = Budget(seconds)
 
     def candidates() -> Iterator[Point | None]:
+        yield Point(dict.fromkeys(problem.vars, fmpq(1)))
+        sampler = Sampler(assumed(problem), problem.vars)
         yield from (sampler.draw(_STYLES[i % 4]) for i in range(24))
         yield from _models(sampler, TRUE, budget)
         yield from (sampler.draw(_STYLES[i % 6]) for i in range(3000 if problem.vars else 0))
 
-    with suppress(OutOfTime), ctx.workprec(PRECISION):
+    with suppress(OutOfTime), budget.enforced(), ctx.workprec(PRECISION):
         for point in candidates():
             if point and _is_short(point) and is_feasible(problem, terms := point.terms()):
                 return terms
@@ -132,8 +133,12 @@ class Hunt:
         )
 
     def _drawn(self, count: int) -> Iterator[Point | None]:
+        names = self.sampler.names
+        levels = [dict.fromkeys(names, fmpq(1, k)) for k in (1, 2, len(names) or 1)]
         for i in range(count):
-            point = self.sampler.draw(SIMPLE if i < 20 else _STYLES[i % 6])
+            point = self.sampler.draw(
+                SIMPLE if i < 20 else _STYLES[i % 6], levels.pop() if levels else None
+            )
             yield point
             if point and 1e-12 < (margin := self._margin(point)) < math.inf:
                 self.closest.append((margin, point))
@@ -178,7 +183,10 @@ class Hunt:
         with ctx.workprec(PRECISION):
             for point in points:
                 if point and (decision := self._confirmed(point)):
-                    return self._simplest(point, decision)
+                    simpler = [decision]
+                    with suppress(OutOfTime):
+                        simpler.extend(self._simplified(point, decision.verdict))
+                    return simpler[-1]
                 self.budget.check()
         return None
 
@@ -199,22 +207,22 @@ class Hunt:
         decision = check_point(self.judged, point.terms())
         return None if decision.verdict is Verdict.UNKNOWN else decision
 
-    def _simplest(self, point: Point, decision: Decision) -> Decision:
+    def _simplified(self, point: Point, verdict: Verdict) -> Iterator[Decision]:
+        """The same verdict at ever simpler points."""
         budget, self.doubts = self.budget.share(0.1), 0
         for _ in range(3):
             start = point
             for name in self.sampler.names:
                 for simpler in self._simpler(point, name):
-                    if not budget.left:
-                        return decision
+                    budget.check()
                     if simpler and _length(simpler) < _length(point):
                         found = self._confirmed(simpler)
-                        if found and found.verdict is decision.verdict:
-                            point, decision = simpler, found
+                        if found and found.verdict is verdict:
+                            point = simpler
+                            yield found
                             break
             if point is start:
                 break
-        return decision
 
     def _simpler(self, point: Point, name: str) -> Iterator[Point | None]:
         old = point.values[name]

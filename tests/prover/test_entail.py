@@ -54,7 +54,8 @@ def test_an_assumption_brings_its_own_definedness(problem):
 def test_any_string_can_name_a_variable(problem):
     names = {"x": "Sum(w[a], a)", "y": "(assert false) |"}
     plain = problem("x^2 + y^2 >= 1/2", "x + y == 1", **REAL)
-    renamed = [substitute(n, {k: var(v) for k, v in names.items()}) for n in (*plain.assume, plain.goal)]
+    values = {old: var(new) for old, new in names.items()}
+    renamed = [substitute(node, values) for node in (*plain.assume, plain.goal)]
     odd = Problem(dict.fromkeys(names.values(), Domain.REAL), (renamed[0],), renamed[1])
     assert entails(odd, seconds=30)
     assert entails(odd.asking(app(">", *odd.goal.args)), seconds=1) is None

@@ -141,8 +141,15 @@ def reference(node, point):
         exact = point[node.value] if node.op == "var" else node.value
         return mpmath.mpf(exact.numerator) / exact.denominator
     functions = {
-        **{"+": operator.add, "*": operator.mul, "/": operator.truediv, "**": operator.pow},
-        **{"neg": operator.neg, "Abs": abs, "Min": min, "Max": max, "Phi": mpmath.ncdf},
+        "+": operator.add,
+        "*": operator.mul,
+        "/": operator.truediv,
+        "**": operator.pow,
+        "neg": operator.neg,
+        "Abs": abs,
+        "Min": min,
+        "Max": max,
+        "Phi": mpmath.ncdf,
         "kl": lambda p, q: sum(a * mpmath.log(a / b) for a, b in ((p, q), (1 - p, 1 - q)) if a),
     }
     return (functions.get(node.op) or getattr(mpmath, node.op))(*args)
@@ -152,7 +159,9 @@ def reference(node, point):
 @given(terms(), points)
 def test_values_agree_with_mpmath(term, point):
     found = value(term, point)
-    assume(found is not None and not any(w in to_text(term) for w in ("If", "Ind", "floor", "ceil")))
+    assume(
+        found is not None and not any(w in to_text(term) for w in ("If", "Ind", "floor", "ceil"))
+    )
     with mpmath.workdps(150):
         expected = reference(term, point)
         assert abs(expected - reference(num(found), {})) <= 1e-12 * (1 + abs(expected))
@@ -179,7 +188,10 @@ def test_normal_form_keeps_the_value_and_its_range_holds_it(setting, term):
         for form in (poly, algebra.product(*algebra.factored(poly))):
             assert holds(app("==", algebra.tree(form), term), point) in (True, None)
         known, signs = algebra.range(poly), algebra.factored_signs(poly)
-        for op, end, is_open in ((">", known.low, known.low_open), ("<", known.high, known.high_open)):
+        for op, end, is_open in (
+            (">", known.low, known.low_open),
+            ("<", known.high, known.high_open),
+        ):
             if isinstance(end, Fraction):
                 assert holds(app(op if is_open else f"{op}=", term, end), point) is not False
         for sign, op in ((1, ">"), (0, "=="), (-1, "<")):
@@ -230,7 +242,7 @@ def test_no_plan_for_a_false_claim_succeeds(problem):
     """The search drops a goal that samples show to be false, which would hide a faulty tactic."""
     goal, budget = Goal(assumed(problem), problem.goal).prepared(), Budget(0.5)
     assert not goal.region.shows(goal.claim)
-    with suppress(OutOfTime):
+    with suppress(OutOfTime), budget.enforced():
         for plan in islice(plans(goal, budget), 60):
             if isinstance(plan, Plan):
                 assert Search(plan.subgoals, plans, budget).run(budget.share(0.2)) is None, plan
@@ -267,7 +279,6 @@ def test_a_limit_is_approached(term, place, side):
         name="x",
         point=None if place is None else constant(place),
         side=side,
-        budget=Budget(5),
     )
     try:
         limit = expander.limit(term)
