@@ -9,7 +9,7 @@ from bai_verify.prover.definedness import guards, not_false
 from bai_verify.prover.entail import described, entails, proof_search
 from bai_verify.prover.notation import to_text
 from bai_verify.prover.problem import Decision, Problem, Verdict
-from bai_verify.prover.region import assumed, without_not
+from bai_verify.prover.region import assumed, forget_regions, without_not
 from bai_verify.prover.tree import FALSE, Node, all_of, conjuncts
 from bai_verify.prover.witness import Hunt, find_feasible, find_hole
 
@@ -26,6 +26,7 @@ def decide(
         facts: Conditions already proved from the assumptions. They serve only the proof.
     """
     budget = Budget(seconds)
+    forget_regions()
     with suppress(OutOfTime), budget.enforced():
         if not problem.vars and (decision := _evaluated(problem, search=search)):
             return decision
@@ -98,7 +99,7 @@ def _infeasible(problem: Problem, budget: Budget) -> bool:
     """Whether a first, short search finds no point that meets the assumptions."""
     if assumed(problem).algebra.is_empty:
         return True
-    return find_feasible(problem, seconds=budget.share(0.1).seconds) is None
+    return find_feasible(problem, seconds=budget.share(0.1, at_most=0.3).seconds) is None
 
 
 def _doubtful_assumption(problem: Problem, budget: Budget) -> Node | None:

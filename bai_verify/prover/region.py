@@ -200,6 +200,11 @@ def region_of(integers: frozenset[str], conditions: tuple[Node, ...]) -> Region:
 _shared = lru_cache(maxsize=512)(Region)
 
 
+def forget_regions() -> None:
+    """Start afresh, so that the course of a search does not depend on earlier ones."""
+    _shared.cache_clear()
+
+
 def domain_conditions(problem: Problem) -> list[Node]:
     """The lower bounds that the declared domains set."""
     bounded = ((name, _BOUNDS[kind]) for name, kind in problem.vars.items() if kind in _BOUNDS)

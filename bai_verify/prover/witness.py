@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 
 from flint import arb, ctx, fmpq
 
@@ -32,7 +33,8 @@ __all__ = ["Hunt", "check_point", "find_feasible", "find_witness"]
 
 _STYLES = (SIMPLE, MODERATE, SIMPLE, MODERATE, WIDE, EXTREME)
 _ENCODINGS = (Encoding("nlsat", degree=MAX_DEGREE), Encoding("mixed"), Encoding("nlsat", 2))
-_PLAIN = [Fraction(text) for text in "0 1 -1 2 -2 1/2 -1/2 3 1/3 1/4 4 10 1/10".split()]  # noqa: SIM905
+_PLAIN = [Fraction(k) ** power for k in (1, -1, 2, -2, 3, 4, 10) for power in (1, -1)]
+_GRID = (fmpq(0), fmpq(1), fmpq(1, 2), fmpq(-1), fmpq(2), fmpq(1, 4))
 MAX_BITS = 6_000  # of a witness, so that the parser reads it back
 
 
@@ -117,7 +119,9 @@ class Hunt:
             decision = check_point(self.judged, {})
             return None if decision.verdict is Verdict.UNKNOWN else decision
         count = min(60 + 60 * len(self.problem.vars), 240)
-        return None if self.is_pointless else self._first(self._drawn(count))
+        if self.is_pointless:
+            return None
+        return self._first(self._gridded()) or self._first(self._drawn(count))
 
     def solve(self) -> Decision | None:
         return self._first(_models(self.sampler, negate(truth(self.goal)), self.budget))
@@ -129,16 +133,26 @@ class Hunt:
             self._first(self._descended(starts=4))
             or self.solve()
             or self._first(self._drawn(1500))
+            or self._first(self._counted())
             or self._first(self._descended(starts=10))
         )
 
-    def _drawn(self, count: int) -> Iterator[Point | None]:
+    def _gridded(self) -> Iterator[Point | None]:
+        """Points with equal values, then all mixes of the plainest values if there are few."""
         names = self.sampler.names
-        levels = [dict.fromkeys(names, fmpq(1, k)) for k in (1, 2, len(names) or 1)]
+        rows = [(fmpq(1, k),) * len(names) for k in (1, 2, len(names))]
+        rows += product(_GRID[: 7 - len(names)], repeat=len(names)) if len(names) <= 3 else []
+        return (self.sampler.draw(SIMPLE, dict(zip(names, row, strict=True))) for row in rows)
+
+    def _counted(self) -> Iterator[Point | None]:
+        """Each integer variable in turn, counted upwards."""
+        whole = sorted(self.sampler.region.integers.intersection(self.sampler.names))
+        for k in range(1500 // len(whole)) if whole else ():
+            yield from (self.sampler.draw(SIMPLE, {name: fmpq(k)}) for name in whole)
+
+    def _drawn(self, count: int) -> Iterator[Point | None]:
         for i in range(count):
-            point = self.sampler.draw(
-                SIMPLE if i < 20 else _STYLES[i % 6], levels.pop() if levels else None
-            )
+            point = self.sampler.draw(SIMPLE if i < 20 else _STYLES[i % 6])
             yield point
             if point and 1e-12 < (margin := self._margin(point)) < math.inf:
                 self.closest.append((margin, point))
@@ -180,6 +194,7 @@ class Hunt:
             return math.inf
 
     def _first(self, points: Iterator[Point | None]) -> Decision | None:
+        self.doubts = 0
         with ctx.workprec(PRECISION):
             for point in points:
                 if point and (decision := self._confirmed(point)):
@@ -238,7 +253,7 @@ def _roundings(value: Value) -> list[Value]:
         x = to_fraction(value)
     except Unsure:
         x = Fraction(0)
-    found = [*_PLAIN, *(x.limit_denominator(limit) for limit in (1, 3, 10, 30))]
+    found = [Fraction(0), *_PLAIN, *(x.limit_denominator(limit) for limit in (1, 3, 10, 30))]
     if x:
         scale = math.floor(math.log10(abs(x.numerator)) - math.log10(x.denominator))
         sign = 1 if x > 0 else -1

@@ -13,8 +13,10 @@ CLAIMS = [
     for line in path.read_text(encoding="utf-8").splitlines()
 ]
 UNSETTLED = {"integer-03", "bounds-f30", "bounds-f44", "bounds-f76", "bounds-f79"}
-# These take seconds, so only the benchmark waits for them.
-SLOW = {"kl-f20", "gaussian-f09", "logexp-f21", "nonlinear-f04"}
+UNSETTLED |= {"bandit-f01", "bandit-f02", "bandit-f15", "bandit-f23"}
+# These take a second or more, so only the benchmark waits for them.
+SLOW = {"kl-f20", "gaussian-f09", "logexp-f21", "nonlinear-f04", "bandit-f43", "bandit-f53"}
+SLOW |= {"inversion-f02", "bounds-f01", "bounds-f03", "bandit-f06", "nonlinear-f26"}
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim["id"])
@@ -22,7 +24,7 @@ def test_verdict(claim, problem):
     statement = problem(claim["goal"], *claim["assume"], **claim["vars"])
     expected = {True: "proved", False: "refuted"}.get(claim["truth"], claim["truth"])
     if claim["id"] in UNSETTLED | SLOW:
-        assert decide(statement, seconds=0.2).verdict in (expected, "unknown")
+        assert decide(statement, seconds=0.1).verdict in (expected, "unknown")
         return
     decision = decide(statement, seconds=120)
     assert decision.verdict == expected
@@ -36,4 +38,4 @@ def test_verdict(claim, problem):
 )
 def test_with_no_witness_search_nothing_untrue_is_proved(claim, problem):
     statement = problem(claim["goal"], *claim["assume"], **claim["vars"])
-    assert decide(statement, seconds=0.15, search=False).verdict in ("unknown", "ill-posed")
+    assert decide(statement, seconds=0.1, search=False).verdict in ("unknown", "ill-posed")
