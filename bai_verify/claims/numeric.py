@@ -107,7 +107,7 @@ class _Searched(_Numeric, init=False):
             strategies.fixed_dictionaries({name: strategy(s) for name, s in self.params.items()})
         )
         def search(point: dict[str, Any]) -> None:
-            visit(point)
+            visit({name: point[name] for name in self.params})  # Hypothesis shuffles the keys
 
         # Hypothesis would otherwise leave a folder of its own wherever the user happens to be.
         with tempfile.TemporaryDirectory() as folder:

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from bai_verify.cli.output import add_html_option, check_page, write_page
 from bai_verify.report.document import Plot, Report
 
 EXAMPLE = "bai-verify simulate best_arm.toml --plot errors.png"
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--workers", type=int, metavar="N", help="default every core; 1 runs in this process")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
     add("--plot", type=Path, metavar="FILE", help="draw the plots to a .png, .svg or .pdf file")
+    add_html_option(parser)
     add = parser.add_argument_group("for best-arm designs").add_argument
     add(
         "--method",
@@ -52,6 +54,7 @@ def run(args: argparse.Namespace) -> Report:
     from bai_verify.report.terminal import progress_bar
     from bai_verify.simulation import simulate
 
+    check_page(args, [args.design], args.plot)
     if args.plot:
         from bai_verify.report.plots import check_format, draw
 
@@ -71,4 +74,4 @@ def run(args: argparse.Namespace) -> Report:
     )
     if args.plot:
         draw([block for block in report.blocks if isinstance(block, Plot)]).savefig(args.plot)
-    return report
+    return write_page(args, report)

@@ -51,7 +51,8 @@ def argue(statement: Statement, argument: Argument, seconds: float) -> Conclusio
         if methods[-1]:
             reasoner.learn(step)
     waiting = _apply(reasoner, waiting, work)
-    granted = reasoner.statement.assume[len(statement.assume) :]
+    cited = (lemma.conclusion for lemma in argument.lemmas if lemma.required)
+    granted = tuple(conclusion for conclusion in cited if conclusion != TRUE)
     if missing := [lemma.id for lemma in waiting if lemma.required]:
         reason = f"the hypotheses of the cited result {missing[0]} were not shown to hold"
         return Conclusion(Decision(Verdict.UNKNOWN, reason, timed_out=clock.ran_out))

@@ -63,7 +63,7 @@ def instantiate(
 
     def relabel(part: Node) -> Node:
         if part.op == "index" and part not in labels:
-            labels[part] = OUTCOME if part == OUTCOME else fresh(sizes[size_of(part)])
+            labels[part] = OUTCOME if part == OUTCOME else fresh(sizes[size_of(part)], part)
         return labels.get(part, part)
 
     domains = [lemma.vars[name].contains(bound[name][1]) for name in _names(lemma)]

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from bai_verify.prover.statement import OUTCOME
+from bai_verify.prover.statement import OUTCOME, letter
 from bai_verify.prover.tree import RELATIONS, Node, num
 
 OR, AND, NOT, RELATION, SUM, PRODUCT, POWER, ATOM = range(8)
@@ -56,7 +56,7 @@ def _bare(node: Node) -> str:
         case "E" | "pi":
             return op
         case "index":
-            return str(node.value[1])
+            return letter(node)
         case "at":
             shown = ", ".join(to_text(arg) for arg in args if arg != OUTCOME)
             return f"{node.value}[{shown}]" if shown else str(node.value)

@@ -29,8 +29,13 @@ def index(size: str, label: str) -> Node:
 OUTCOME = index(OUTCOMES, "ω")
 
 
-def fresh(size: str) -> Node:
-    return index(size, f"i~{next(_labels)}")
+def fresh(size: str, like: Node | None = None) -> Node:
+    """An index that is used nowhere else. It is shown with the letter of `like`."""
+    return index(size, f"{letter(like) if like else 'i'}~{next(_labels)}")
+
+
+def letter(position: Node) -> str:
+    return str(position.value[1].partition("~")[0])
 
 
 def size_of(position: Node) -> str:
@@ -69,7 +74,7 @@ def rename(node: Node, names: Mapping[Node, Node]) -> Node:
         return names[node]
     if node.op in BINDERS and node.args[1] in names.values():
         body, bound = node.args
-        other = fresh(size_of(bound))
+        other = fresh(size_of(bound), bound)
         return node.with_args((rename(body, {**names, bound: other}), other))
     return node.with_args(rename(arg, names) for arg in node.args)
 
@@ -81,7 +86,7 @@ def assign(node: Node, values: Mapping[str, Binding]) -> Node:
         return rename(term, dict(zip(formal, node.args, strict=True)))
     if node.op in BINDERS:
         body, bound = node.args
-        other = fresh(size_of(bound))
+        other = fresh(size_of(bound), bound)
         return node.with_args((assign(rename(body, {bound: other}), values), other))
     return node.with_args(assign(arg, values) for arg in node.args)
 
