@@ -6,14 +6,14 @@ mu1 and mu2 are the mean rewards given the context, and gap is the difference of
 from bai_verify import Claim
 
 from .rounds import DRAW, GUESSES, WEIGHTS, score
+from .setting import about
 
 REWARDS = {"Y1": "real", "Y2": "real"}
 AT_A_CONTEXT = "At any one context and history, for any number of arms and any law of the rewards."
 
 Claim(
     id="kato2023/aipw-unbiased",
-    paper="kato2023",
-    label="Section 4.3",
+    **about("Section 4.3"),
     title="Given the past, the AIPW score is unbiased whatever the weights and the guessed means",
     scope=f"{AT_A_CONTEXT} The forced first K rounds are not covered.",
     vars=WEIGHTS | GUESSES,
@@ -25,9 +25,7 @@ Claim(
 
 Claim(
     id="kato2023/aipw-second-moment",
-    paper="kato2023",
-    label="Lemma H.2",
-    role="corrected",
+    **about("Lemma H.2", "corrected"),
     corrects=["kato2023/lemma-h.2-algebra", "kato2023/lemma-h.2-algebra-sign"],
     title="The second moment of the AIPW score, with errors d1 and d2 in the guessed means",
     scope=AT_A_CONTEXT,
@@ -42,8 +40,7 @@ Claim(
 
 Claim(
     id="kato2023/aipw-variance",
-    paper="kato2023",
-    label="Section 5.1",
+    **about("Section 5.1"),
     title="With the true conditional means, the AIPW score has variance Ṽ",
     scope="Any law of contexts and rewards, and any weights. The assumptions on e1 and e2 are what "
     "it means for them to have mean 0 and variances v1 and v2 given the context.",
@@ -65,8 +62,7 @@ Claim(
 
 Claim(
     id="kato2023/aipw-beats-ipw",
-    paper="kato2023",
-    label="Section 4.3",
+    **about("Section 4.3"),
     title="Inverse weighting, or any other guess at the means, has at least the variance of AIPW",
     scope=f"{AT_A_CONTEXT} Plain inverse weighting is m1 = m2 = 0. Estimators that are not of this "
     "form are not covered.",
@@ -89,9 +85,7 @@ Claim(
 
 Claim(
     id="kato2023/martingale-forced-rounds",
-    paper="kato2023",
-    label="Appendix F",
-    role="step",
+    **about("Appendix F", "step"),
     title="The centred score has mean 0 in every round, the forced ones included",
     scope="The first round with two arms, where the best arm is drawn for certain but weighted "
     "by 1/2. Later rounds are centred: see kato2023/aipw-unbiased.",
@@ -106,9 +100,7 @@ Claim(
 
 Claim(
     id="kato2023/martingale-forced-block",
-    paper="kato2023",
-    label="Appendix F",
-    role="corrected",
+    **about("Appendix F", "corrected"),
     corrects="kato2023/martingale-forced-rounds",
     title="The K forced rounds are centred when taken together",
     indices={"t": "K"},

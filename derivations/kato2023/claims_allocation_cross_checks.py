@@ -19,7 +19,7 @@ from .allocations import (
     rival_share,
 )
 from .evaluation import evaluate
-from .lower_setting import about
+from .setting import about
 
 EXACT, CONIC = 1e-8, 2e-6  # relative; the solvers certify 1e-9 and 1e-6
 SEED, ARMS, CONTEXTS, KNOWN = (0, 2**31), (2, 6), (1, 4), [False, True]

@@ -5,7 +5,7 @@ c[a] is an arm's part of a pair's variance, and u[a] is the multiplier that the 
 
 from bai_verify import Claim
 
-from .lower_setting import ARMS, MULTIPLIERS, about
+from .setting import ARMS, MULTIPLIERS, about
 
 Claim(
     id="kato2023/weighted-cost",

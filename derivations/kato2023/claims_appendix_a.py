@@ -2,10 +2,11 @@
 
 from bai_verify import Claim, Open, Use
 
+from .setting import about
+
 Claim(
     id="kato2023/proposition-a.2",
-    paper="kato2023",
-    label="Proposition A.2",
+    **about("Proposition A.2"),
     misprint=True,
     title="A bounded moment of order r > 1 gives uniform integrability",
     reading="A_t is read as W_t.",
@@ -20,9 +21,7 @@ Claim(
 
 tangent = Claim(
     id="kato2023/power-tangent",
-    paper="kato2023",
-    label="Proposition A.2",
-    role="corrected",
+    **about("Proposition A.2", "corrected"),
     title="A power r > 1 lies above its tangent at 1",
     vars={"x": "positive", "r": "positive"},
     assume=["r > 1"],
@@ -31,8 +30,7 @@ tangent = Claim(
 
 Claim(
     id="kato2023/proposition-a.2-filter",
-    paper="kato2023",
-    label="Proposition A.2",
+    **about("Proposition A.2"),
     title="A summable filter keeps a moment of order r > 1 bounded, and so is uniformly integrable",
     scope="Part (b), for any law and any finite number of nonzero terms, with a bound that is free "
     "of that number. h and Z are the sizes of the coefficients and the variables, so the filter "
@@ -53,8 +51,7 @@ Claim(
 
 Open(
     id="kato2023/proposition-a.3",
-    paper="kato2023",
-    label="Proposition A.3",
+    **about("Proposition A.3"),
     title="Given convergence in probability, Lʳ convergence is equivalent to uniform integrability",
     reason="This is Vitali's theorem, quoted by the paper. It is about whole sequences of laws, so "
     "no finite computation decides it. kato2023/proposition-a.3-example checks one case.",
@@ -62,9 +59,7 @@ Open(
 
 Claim(
     id="kato2023/proposition-a.3-example",
-    paper="kato2023",
-    label="Proposition A.3",
-    role="corrected",
+    **about("Proposition A.3", "corrected"),
     title="A spike of n with chance 1/n vanishes in probability, yet fails all three conditions",
     vars={"n": "positive_integer", "c": "positive"},
     laws={"Z": {"n": "1/n", "0": "1 - 1/n"}},
@@ -74,8 +69,7 @@ Claim(
 
 Open(
     id="kato2023/proposition-a.4",
-    paper="kato2023",
-    label="Proposition A.4",
+    **about("Proposition A.4"),
     title="The strong law of large numbers for martingales",
     reason="It is quoted from Hall and Heyde and is about infinite sample paths, so no finite "
     "computation decides it. No proof in the paper uses it.",
@@ -83,8 +77,7 @@ Open(
 
 Open(
     id="kato2023/proposition-a.5",
-    paper="kato2023",
-    label="Proposition A.5",
+    **about("Proposition A.5"),
     misprint=True,
     title="A martingale whose variance settles is within T^(−1/4), up to logarithms, of Gaussian",
     reading="V_t² is read as the sum of the conditional variances, and Y as X.",
@@ -94,8 +87,7 @@ Open(
 
 Claim(
     id="kato2023/proposition-a.5-literal",
-    paper="kato2023",
-    label="Proposition A.5",
+    **about("Proposition A.5"),
     misprint=True,
     title="The rate in the martingale central limit theorem holds with V_t² as it is defined",
     reading="Taken to the letter, when the martingale that is always 0 meets the hypotheses.",

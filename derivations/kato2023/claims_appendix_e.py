@@ -6,7 +6,7 @@ lam[a, b] is the multiplier of the ordered pair (a, b), and gamma that of Σw = 
 from bai_verify import Claim, differentiate
 
 from .allocations import PROPORTIONAL_SHARE, neyman_share, put
-from .lower_setting import ALL_PAIRS, ARMS, CELLS, TABLE, about, cost
+from .setting import ALL_PAIRS, ARMS, CELLS, TABLE, about, cost
 
 Claim(
     id="kato2023/appendix-e-objective",

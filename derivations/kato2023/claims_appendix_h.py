@@ -6,12 +6,13 @@ rewards' variances, all at one context.
 
 from bai_verify import Claim, Use
 
+from .setting import about
+
 LIMIT_PASSAGE = "The finite bound is checked; the cited results take it to the limit."
 
 Claim(
     id="kato2023/lemma-h.1",
-    paper="kato2023",
-    label="Lemma H.1",
+    **about("Lemma H.1"),
     title="The estimated weights converge to the target when the estimated variances do",
     scope="For every K: a relative error of at most η in each s moves each weight by at most "
     "2η/(1 − η) of itself. s is the standard deviation for two arms and the variance for more.",
@@ -25,9 +26,7 @@ Claim(
 
 one_arm = Claim(
     id="kato2023/lemma-h.2-one-arm",
-    paper="kato2023",
-    label="Lemma H.2",
-    role="corrected",
+    **about("Lemma H.2", "corrected"),
     title="One arm's share of the second moment moves little with its weight and its guessed mean",
     vars=dict.fromkeys(["v", "w", "t", "C", "least"], "positive") | {"d": "real"},
     let={"slip": "C*Abs(w - t)/least^2 + d^2/least"},
@@ -53,9 +52,7 @@ BOUNDED = ["v1 <= C and v2 <= C", "w1 >= least and w2 >= least and t1 >= least a
 
 at_a_context = Claim(
     id="kato2023/lemma-h.2-corrected",
-    paper="kato2023",
-    label="Lemma H.2",
-    role="corrected",
+    **about("Lemma H.2", "corrected"),
     corrects="kato2023/lemma-h.2",
     title="At each context, the second moment converges as fast as the weights and the means do",
     scope="So the rate of Lemma H.2 holds when there are finitely many contexts. moment is that of "
@@ -77,8 +74,7 @@ at_a_context = Claim(
 
 Claim(
     id="kato2023/lemma-h.3",
-    paper="kato2023",
-    label="Lemma H.3",
+    **about("Lemma H.3"),
     title="The conditional variance of the score tends to Ṽ almost surely",
     scope="For any law of contexts, its distance from Ṽ is at most the mean of slip, which is "
     f"bounded and tends to 0 at each context under Assumption 5.2. {LIMIT_PASSAGE}",
@@ -93,8 +89,7 @@ Claim(
 
 Claim(
     id="kato2023/lemma-5.9",
-    paper="kato2023",
-    label="Lemma 5.9",
+    **about("Lemma 5.9"),
     title="V_T, the mean distance of the summed conditional variances from 1, tends to 0",
     reading="Assumption 5.2, which the statement leaves out, is taken to hold, with the weights "
     "bounded below.",

@@ -1,17 +1,15 @@
 """The displayed steps in the proof of Theorem 5.6: the choice of the tilt, and three integrals."""
 
-from typing import Any
-
 from bai_verify import Claim, Limit
 
 from .integrals import CALCULUS, slope_of
+from .setting import about
 
-STEP: dict[str, Any] = {"paper": "kato2023", "label": "Theorem 5.6", "role": "step"}
 TILT = {"u": "positive", "C": "positive", "V": "nonnegative", "T": "positive"}
 
 Claim(
     id="kato2023/equation-25",
-    **STEP,
+    **about("Theorem 5.6", "step"),
     misprint=True,
     title="(25) solves λ + C(λV + λ²/√T) = u, and lies between a constant times u and u",
     reading="CV + 1 is read outside the square root.",
@@ -25,7 +23,7 @@ Claim(
 
 Claim(
     id="kato2023/equation-25-literal",
-    **STEP,
+    **about("Theorem 5.6", "step"),
     misprint=True,
     title="With CV + 1 under the square root, the tilt of (25) is at most u",
     reading="Taken to the letter.",
@@ -37,7 +35,7 @@ Claim(
 
 Claim(
     id="kato2023/equation-26",
-    **STEP,
+    **about("Theorem 5.6", "step"),
     title="In (26), u − λ is θ·C(uV + u²/√T) for some θ in (0, 1]",
     vars=TILT | {"lam": "positive"},
     assume=["lam + C*(lam*V + lam^2/sqrt(T)) == u"],
@@ -47,7 +45,7 @@ Claim(
 
 Limit(
     id="kato2023/equation-27",
-    **STEP,
+    **about("Theorem 5.6", "step"),
     title="In (27), exp(−λU) is the integral of λ·exp(−λy) over y > U",
     scope="The antiderivative is checked; it vanishes at infinity. Taking expectations gives (27).",
     depends=CALCULUS,
@@ -58,7 +56,7 @@ Limit(
 
 ends = Limit(
     id="kato2023/equation-28-ends",
-    **STEP,
+    **about("Theorem 5.6", "step"),
     title="The boundary term of (28), which is 0 at y = 0, also vanishes at infinity",
     vars={"lam": "positive"},
     term="exp(-lam*y)*(Phi(y) - 1/2)",
@@ -69,7 +67,7 @@ ends = Limit(
 
 Limit(
     id="kato2023/equation-28",
-    **STEP,
+    **about("Theorem 5.6", "step"),
     title="The integrands of (28) differ by the derivative of a term that vanishes at both ends",
     depends=[CALCULUS, ends],
     vars={"lam": "positive", "y": "positive"},
@@ -80,7 +78,7 @@ Limit(
 
 Limit(
     id="kato2023/gaussian-integral",
-    **STEP,
+    **about("Theorem 5.6", "step"),
     misprint=True,
     title="exp(−λ²/2)·E[exp(−λN); N > 0] is the integral of a shifted density, and so 1 − Φ(λ)",
     reading="The exponent is read as −(y + λ)²/2; the half is missing.",

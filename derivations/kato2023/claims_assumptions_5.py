@@ -2,11 +2,11 @@
 
 from bai_verify import Claim, Use
 
+from .setting import about
+
 Claim(
     id="kato2023/sub-exponential-test",
-    paper="kato2023",
-    label="Assumption 5.1",
-    role="corrected",
+    **about("Assumption 5.1", "corrected"),
     title="A bound on the generating function at ±1/2 gives the tail of Assumption 5.1, with U = 4",
     vars={"u": "positive"},
     random={"Y": "real"},
@@ -22,8 +22,7 @@ Claim(
 
 Claim(
     id="kato2023/assumption-5.1",
-    paper="kato2023",
-    label="Assumption 5.1",
+    **about("Assumption 5.1"),
     misprint=True,
     title="Gaussian rewards meet the tail bound of Assumption 5.1",
     reading="The same u is read on both sides. With u and u′ both free, as printed, only a reward "
@@ -38,8 +37,7 @@ Claim(
 
 Claim(
     id="kato2023/assumption-5.2",
-    paper="kato2023",
-    label="Assumption 5.2",
+    **about("Assumption 5.2"),
     misprint=True,
     title="The bound on the weights keeps the variance of an inverse-weighted reward bounded",
     reading="The bound is read as a floor, w ≥ C_w, as Appendix G uses it. The printed ceiling "

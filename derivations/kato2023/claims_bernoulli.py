@@ -8,7 +8,7 @@ from bai_verify import Claim, Limit, Minimum, Property, Series, Use, taylor
 
 from .allocations import put
 from .evaluation import evaluate
-from .lower_setting import about
+from .setting import about
 
 QUADRATIC = taylor("kl(m + d, m)", "d", order=3, vars={"m": "positive", "d": "real"})
 OMEGA = "(m*(1 - m)/u + m*(1 - m)/(1 - u))"

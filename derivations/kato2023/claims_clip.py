@@ -2,7 +2,9 @@
 
 from bai_verify import Claim
 
-MANY_ARMS = {
+from .setting import Fields, about
+
+MANY_ARMS: Fields = {
     "indices": {"a": "K"},
     "vars": {"v[a]": "positive", "C": "positive", "arm": "K"},
     "let": {"w": "v[arm]/Sum(v[a], a)", "least": "1/(1 + (K - 1)*C^2)"},
@@ -11,8 +13,7 @@ MANY_ARMS = {
 
 Claim(
     id="kato2023/clip-range",
-    paper="kato2023",
-    label="Section 4.3",
+    **about("Section 4.3"),
     title="Every target weight lies between 1/(2C) and C/2",
     scope="Three or more arms. It holds for two: see kato2023/clip-range-two-arms.",
     **MANY_ARMS,
@@ -23,9 +24,7 @@ Claim(
 
 Claim(
     id="kato2023/clip-range-corrected",
-    paper="kato2023",
-    label="Section 4.3",
-    role="corrected",
+    **about("Section 4.3", "corrected"),
     corrects="kato2023/clip-range",
     title="With three or more arms the least weight is 1/(1 + (K − 1)C²); the ceiling C/2 stands",
     **MANY_ARMS,
@@ -42,9 +41,7 @@ Claim(
 
 Claim(
     id="kato2023/clip-range-two-arms",
-    paper="kato2023",
-    label="Section 4.3",
-    role="corrected",
+    **about("Section 4.3", "corrected"),
     corrects="kato2023/clip-range",
     title="With two arms the least weight is 1/(1 + C), which is inside the printed range",
     vars={"s1": "positive", "s2": "positive", "C": "positive"},
@@ -59,9 +56,7 @@ for case, clipped, bound, others in (
 ):
     Claim(
         id=f"kato2023/clip-starves-{case}",
-        paper="kato2023",
-        label="Section 4.3",
-        role="corrected",
+        **about("Section 4.3", "corrected"),
         corrects="kato2023/clip-size",
         title=f"With {case.replace('-', ' ')}, an arm seen once is drawn again in T rounds with "
         f"probability at most {bound}",

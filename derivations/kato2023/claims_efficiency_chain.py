@@ -5,13 +5,13 @@ s and mu are an arm's standard deviation and mean given the context, which may h
 
 from bai_verify import Claim, Use
 
+from .setting import about
+
 MARGINAL = "The variances without contexts are read as the marginal ones."
 
 minkowski = Claim(
     id="kato2023/efficiency-chain-cross-term",
-    paper="kato2023",
-    label="Section 5.1",
-    role="corrected",
+    **about("Section 5.1", "corrected"),
     title="The Cauchy–Schwarz inequality for random vectors in the plane",
     vars={"r1": "positive", "r2": "positive"},
     random=dict.fromkeys(["x1", "y1", "x2", "y2"], "real"),
@@ -22,8 +22,7 @@ minkowski = Claim(
 
 Claim(
     id="kato2023/efficiency-chain-two-arms",
-    paper="kato2023",
-    label="Section 5.1",
+    **about("Section 5.1"),
     title="With two arms, contexts can only lower the variance: Ω ≤ Ṽ ≤ (sd₁ + sd₂)²",
     reading=MARGINAL,
     vars={"sd1": "positive", "sd2": "positive"},
@@ -47,8 +46,7 @@ Claim(
 
 Claim(
     id="kato2023/efficiency-chain-many-arms",
-    paper="kato2023",
-    label="Section 5.1",
+    **about("Section 5.1"),
     title="With weights proportional to the variances, contexts can only lower the variance",
     reading=MARGINAL,
     scope="Any number of arms. v1 and v2 are the conditional variances of the pair, and rest is "
@@ -82,9 +80,7 @@ Claim(
 
 Claim(
     id="kato2023/corollary-5.4-variance",
-    paper="kato2023",
-    label="Corollary 5.4",
-    role="step",
+    **about("Corollary 5.4", "step"),
     title="If the gap at each context is at most C times the overall gap, Ṽ − Ω is of order Δ²",
     vars={"C": "positive"},
     random={"effect": "real"},

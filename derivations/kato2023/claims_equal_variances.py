@@ -3,13 +3,11 @@
 w is any allocation and R bounds its pairs.
 """
 
-from typing import Any
-
 from bai_verify import Claim, Use
 
-from .lower_setting import ALL_PAIRS, ARMS, BEST_PAIRS, CELLS, TABLE, about, cost
+from .setting import ALL_PAIRS, ARMS, BEST_PAIRS, CELLS, TABLE, Fields, about, cost
 
-COMMON: dict[str, Any] = {
+COMMON: Fields = {
     "indices": CELLS,
     "vars": {"p[x]": "positive", "s[x]": "positive"},
     "let": {"printed": "1/(2*Sum(Sum(p[x]*s[x]^2, x), a))", "variance": "Sum(p[x]*s[x]^2, x)"},
@@ -114,7 +112,7 @@ Claim(
     goal="least <= R and least < 2*K*s^2",
 )
 
-TARGET: dict[str, Any] = {
+TARGET: Fields = {
     "indices": CELLS,
     "vars": TABLE,
     "let": {

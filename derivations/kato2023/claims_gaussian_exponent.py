@@ -7,7 +7,7 @@ their means towards each other by d1 and d2, until the gap closes.
 from bai_verify import Claim, Minimum
 
 from .allocations import SHIFT, put
-from .lower_setting import CHANCES, COIN_TOSS, HISTORY, TESTED, about
+from .setting import CHANCES, COIN_TOSS, HISTORY, TESTED, about
 
 Claim(
     id="kato2023/gaussian-divergence",

@@ -2,11 +2,11 @@
 
 from bai_verify import Claim, Use
 
+from .setting import about
+
 sandwich = Claim(
     id="kato2023/gaussian-sandwich",
-    paper="kato2023",
-    label="Theorem 5.6",
-    role="step",
+    **about("Theorem 5.6", "step"),
     title="Φ(−u) lies between exp(−u²/2)/(1 + u) divided by √(2π) and the same divided by √π",
     vars={"u": "nonnegative"},
     goal="exp(-u^2/2)/(sqrt(2*pi)*(1 + u)) <= Phi(-u) <= exp(-u^2/2)/(sqrt(pi)*(1 + u))",
@@ -14,9 +14,7 @@ sandwich = Claim(
 
 Claim(
     id="kato2023/gaussian-sandwich-literal",
-    paper="kato2023",
-    label="Section 5.2",
-    role="step",
+    **about("Section 5.2", "step"),
     misprint=True,
     title="Φ(−u) is at least exp(−u²/2)/√(2π(1 + u))",
     reading="Taken to the letter. Appendix I has the intended form, with 1 + u outside the root: "
@@ -29,9 +27,7 @@ Claim(
 
 Claim(
     id="kato2023/gaussian-tail-away-from-zero",
-    paper="kato2023",
-    label="Theorem 5.6",
-    role="step",
+    **about("Theorem 5.6", "step"),
     title="For λ ≥ C′, the tail 1 − Φ(λ) is at least a constant times exp(−λ²/2)/λ",
     vars={"lam": "positive", "C": "positive"},
     assume=["lam >= C"],
@@ -42,9 +38,7 @@ Claim(
 
 Claim(
     id="kato2023/gaussian-tail-logarithm",
-    paper="kato2023",
-    label="Theorem 5.6",
-    role="corrected",
+    **about("Theorem 5.6", "corrected"),
     title="log Φ(−u) lies between −u²/2 − u − 1 and −u²/2",
     vars={"u": "nonnegative"},
     using=[Use(sandwich, u="u")],
@@ -57,9 +51,7 @@ Claim(
 
 Claim(
     id="kato2023/equation-32-factor",
-    paper="kato2023",
-    label="Theorem 5.6",
-    role="step",
+    **about("Theorem 5.6", "step"),
     title="The bound √2·(1 + u)/(1 + λ)·exp((u² − λ²)/2) is within exp(C₄(u²V + u³/√T))",
     scope="The step that leads to (32), here with V = 0 and the constant of Lemma I.2 set to 1. "
     "It drops a factor of at least √2; (32) itself holds.",
@@ -74,9 +66,7 @@ Claim(
 
 hazard = Claim(
     id="kato2023/gaussian-hazard",
-    paper="kato2023",
-    label="Theorem 5.6",
-    role="corrected",
+    **about("Theorem 5.6", "corrected"),
     title="Φ(−u)·exp(u + u²/2) increases for u ≥ 0, as the hazard rate is at most 1 + u",
     vars={"lam": "nonnegative", "u": "nonnegative"},
     assume=["lam <= u"],
@@ -86,9 +76,7 @@ hazard = Claim(
 
 Claim(
     id="kato2023/equation-32",
-    paper="kato2023",
-    label="Theorem 5.6",
-    role="corrected",
+    **about("Theorem 5.6", "corrected"),
     corrects="kato2023/equation-32-factor",
     title="(32) holds with C₄ = 2C: Φ(−λ) ≤ Φ(−u)·exp(2C(u²V + u³/√T))",
     vars={"lam": "positive", "u": "positive", "C": "positive", "V": "nonnegative", "T": "positive"},

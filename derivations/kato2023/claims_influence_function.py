@@ -5,11 +5,9 @@ chances k1[x] and k2[x]. Otherwise a third arm is drawn. A function of what is o
 its three values: after a draw of the best arm, of the rival, and of any other.
 """
 
-from typing import Any
-
 from bai_verify import Claim
 
-from .lower_setting import about
+from .setting import Fields, about
 
 Observed = tuple[str, str, str]
 
@@ -59,7 +57,7 @@ Claim(
     f" and {_mean(PSI, ('s1[x] + z[x]', 's2[x] + z[x]', 'z[x]'))} == slope",
 )
 
-MODEL: dict[str, Any] = {"indices": {"x": "M"}, "random": REWARDS}
+MODEL: Fields = {"indices": {"x": "M"}, "random": REWARDS}
 
 Claim(
     id="kato2023/efficiency-bound",
@@ -84,7 +82,7 @@ def _efficient(score: Observed) -> Observed:
     return first, second, third
 
 
-EFFICIENT: dict[str, Any] = {
+EFFICIENT: Fields = {
     **MODEL,
     **about("Lemma B.8", "step"),
     "misprint": True,

@@ -7,7 +7,7 @@ allocation, R bounds its pairs, and w_star is the derived one.
 from bai_verify import Claim
 
 from .allocations import neyman_share, rival_share
-from .lower_setting import ARMS, about, on_two_arms
+from .setting import ARMS, about, on_two_arms
 
 VARS = {"s[a]": "positive", "w[a]": "positive", "R": "positive", "rest": "positive", "best": "K"}
 REST = "rest^2 == Sum(s[a]^2, a) - s[best]^2"

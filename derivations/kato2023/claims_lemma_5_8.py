@@ -4,13 +4,11 @@ Sub-exponential rewards give it only for small C0. In the counterexample both ar
 noise plus a jump of ±b with probability exp(-b), and variance 2 in all.
 """
 
-from typing import Any
-
 from bai_verify import Claim, Use
 
 from .rounds import DRAW, GUESSES, WEIGHTS, score
+from .setting import about
 
-LEMMA: dict[str, Any] = {"paper": "kato2023", "label": "Lemma 5.8"}
 JUMPS = {
     "jump": {"b": "exp(-b)/2", "-b": "exp(-b)/2", "0": "1 - exp(-b)"},
     "smooth": "Normal(0, sqrt(2 - b^2*exp(-b)))",
@@ -18,8 +16,7 @@ JUMPS = {
 
 model = Claim(
     id="kato2023/lemma-5.8-model",
-    **LEMMA,
-    role="corrected",
+    **about("Lemma 5.8", "corrected"),
     title="The rewards with rare jumps meet Assumptions 3.1 and 5.1, with constants free of b",
     scope="The last condition gives Assumption 5.1, by kato2023/sub-exponential-test.",
     depends="kato2023/sub-exponential-test",
@@ -39,7 +36,7 @@ model = Claim(
 
 Claim(
     id="kato2023/lemma-5.8",
-    **LEMMA,
+    **about("Lemma 5.8"),
     title="For every C0, Condition A holds with a C1 that depends only on C0 and the clips",
     scope="Two arms with the true means and weights 1/2, where √T·ξ is the noise over its standard "
     "deviation. Taken at C0 = 2√2. Dropping the absolute value only weakens the statement.",
@@ -65,8 +62,7 @@ Claim(
 
 one_arm = Claim(
     id="kato2023/lemma-5.8-one-arm",
-    **LEMMA,
-    role="corrected",
+    **about("Lemma 5.8", "corrected"),
     title="An inverse-weighted reward plus a bounded term has a small exponential moment",
     vars=dict.fromkeys(["k", "U", "M", "least", "w"], "positive") | {"m": "real", "rest": "real"},
     random={"Y": "real"},
@@ -85,8 +81,7 @@ one_arm = Claim(
 
 Claim(
     id="kato2023/lemma-5.8-corrected",
-    **LEMMA,
-    role="corrected",
+    **about("Lemma 5.8", "corrected"),
     corrects=["kato2023/lemma-5.8", "kato2023/lemma-5.8-split"],
     title="Condition A holds for C0 up to least·√Ṽ/(2U), with U the tail scale of the rewards",
     scope="At any one context and history, for any number of arms and any law of the rewards. "
@@ -130,8 +125,7 @@ Claim(
 
 Claim(
     id="kato2023/lemma-5.8-split",
-    **LEMMA,
-    role="step",
+    **about("Lemma 5.8", "step"),
     title="The exponential moment splits into the rounds that draw the best arm or the rival",
     scope="With three or more arms, the rounds that draw neither are left out. They add only a "
     "bounded term. Here the rewards and the guesses are 0.",
@@ -146,8 +140,7 @@ Claim(
 
 Claim(
     id="kato2023/lemma-5.8-constant",
-    **LEMMA,
-    role="step",
+    **about("Lemma 5.8", "step"),
     misprint=True,
     title="Centring the score costs at most the factor exp(2·C0·M/√Ṽ)",
     reading="The constant is read with √Ṽ, as in the line before it; it is printed with Ṽ.",

@@ -3,17 +3,14 @@
 The size y of the noise has density exp(-y/b)/b. It enters √T·ξ divided by the weight w and by √Ṽ.
 """
 
-from typing import Any
-
 from bai_verify import Limit
 
 from .integrals import CALCULUS, slope_of
+from .setting import Fields, about
 
 SIZES = dict.fromkeys(["C0", "w", "V", "b"], "positive")
-LAPLACE: dict[str, Any] = {
-    "paper": "kato2023",
-    "label": "Lemma 5.8",
-    "role": "corrected",
+LAPLACE: Fields = {
+    **about("Lemma 5.8", "corrected"),
     "let": {"threshold": "w*sqrt(V)/b", "growth": "(C0/threshold - 1)/b"},
     "assume": ["C0 > threshold"],
 }

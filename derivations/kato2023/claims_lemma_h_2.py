@@ -4,20 +4,16 @@ Estimates that converge at each context need not converge uniformly. In the coun
 context is uniform on (0, 1), and the best arm's guessed mean is off by 1 where x < 1/log t.
 """
 
-from typing import Any
-
 from bai_verify import Claim
 
-from .rounds import score
+from .rounds import TWO_ARM_DRAW, score
+from .setting import Fields, about
 
-LEMMA: dict[str, Any] = {"paper": "kato2023", "label": "Lemma H.2"}
 EVEN = {"w1": "1/2", "w2": "1/2"}
-DRAW = {"A": {"1": "w1", "2": "w2"}}
 
 pointwise = Claim(
     id="kato2023/lemma-h.2-model",
-    **LEMMA,
-    role="corrected",
+    **about("Lemma H.2", "corrected"),
     title="At each context the guess is exact from some round on, so it meets Assumption 5.2",
     vars={"x": "positive", "t": "positive", "alpha": "positive"},
     assume=["t >= exp(1/x)"],
@@ -27,7 +23,7 @@ pointwise = Claim(
 
 Claim(
     id="kato2023/lemma-h.2",
-    **LEMMA,
+    **about("Lemma H.2"),
     title="t^α times the distance of the conditional variance from Ṽ tends to 0",
     reading="√Ṽ is read as Ṽ, and the statement as one about round t. The excess falls with t, so "
     "the average over rounds is further from Ṽ still.",
@@ -36,7 +32,7 @@ Claim(
     depends=[pointwise, "kato2023/assumption-5.1"],
     vars={"t": "positive_integer"},
     constants={"alpha": "positive", "t0": "positive"},
-    laws={"off": "Bernoulli(1/log(t))", **DRAW, "Y1": "Normal(1, 1)", "Y2": "Normal(0, 1)"},
+    laws={"off": "Bernoulli(1/log(t))", **TWO_ARM_DRAW, "Y1": "Normal(1, 1)", "Y2": "Normal(0, 1)"},
     let=EVEN | {"excess": f"E[({score('(1 + off)', '0')} - 1)^2] - 4"},
     assume=["t >= 3", "t >= t0"],
     steps=[
@@ -50,14 +46,14 @@ Claim(
     expect="refuted",
 )
 
-KNOWN_MEANS: dict[str, Any] = {
-    "role": "step",
+KNOWN_MEANS: Fields = {
+    **about("Lemma H.2", "step"),
     "scope": "Two Gaussian arms with known means and weights 1/2. The best arm's mean is "
     "mu ± swing at two equally likely contexts. Lemmas H.3 and 5.9 survive the slip.",
     "vars": {"mu": "real", "m2": "real", "swing": "nonnegative"},
     "laws": {
         "x": {"1": "1/2", "-1": "1/2"},
-        **DRAW,
+        **TWO_ARM_DRAW,
         "e1": "Normal(0, 1)",
         "Y2": "Normal(m2, 1)",
     },
@@ -74,7 +70,6 @@ KNOWN_MEANS: dict[str, Any] = {
 
 Claim(
     id="kato2023/lemma-h.2-algebra",
-    **LEMMA,
     title="The second moment is the weighted squared errors less E(m1 + m2 − Δ)²",
     **KNOWN_MEANS,
     goal="moment == weighted - E[(m1 + m2 - gap)^2]",
@@ -83,7 +78,6 @@ Claim(
 
 Claim(
     id="kato2023/lemma-h.2-algebra-sign",
-    **LEMMA,
     title="The second moment is the weighted squared errors less E(m1 − m2 − Δ)²",
     reading="The inner plus is read as a minus, which does not save the identity.",
     **KNOWN_MEANS,

@@ -6,11 +6,11 @@ falls by exactly one term from n to n + 1 is at least the sum of all the terms f
 
 from bai_verify import Claim
 
+from .setting import about
+
 power = Claim(
     id="kato2023/power-below-exponential",
-    paper="kato2023",
-    label="Lemma I.1",
-    role="step",
+    **about("Lemma I.1", "step"),
     title="xᵏ/k! is at most exp(x)",
     vars={"x": "nonnegative", "k": "positive_integer", "factorial": "positive"},
     assume=["log(factorial) >= k*log(k) - k"],
@@ -21,8 +21,7 @@ power = Claim(
 
 Claim(
     id="kato2023/lemma-i.1",
-    paper="kato2023",
-    label="Lemma I.1",
+    **about("Lemma I.1"),
     title="Under Condition A, the k-th absolute moment of ξ is at most k!·C1/(C0√T)ᵏ",
     scope="Every k and any law. x is C0·√T·|ξ|, and factorial is k!.",
     vars={"k": "positive_integer", "factorial": "positive", "C1": "positive"},
@@ -34,8 +33,7 @@ Claim(
 
 Claim(
     id="kato2023/bernstein-condition",
-    paper="kato2023",
-    label="Section 5.2",
+    **about("Section 5.2"),
     title="Condition A and a floor under the variance give Bernstein's condition",
     scope="Every k ≥ 3 and any law; at k = 2 it is an identity. x is C0·√T·|ξ|, so that the "
     "paper's constant is C/C0, and factorial is k!.",
@@ -50,9 +48,7 @@ Claim(
 
 Claim(
     id="kato2023/equation-23",
-    paper="kato2023",
-    label="Lemma I.2",
-    role="step",
+    **about("Lemma I.2", "step"),
     title="In (23), the sum of (k + 1)·θᵏ from k = 2 is at most a constant times θ²",
     scope="tail(n) is the sum from n on, next is tail(n + 1) and whole is tail(2).",
     vars={"theta": "positive", "n": "positive_integer"},
@@ -67,9 +63,7 @@ Claim(
 
 Claim(
     id="kato2023/geometric-series-bound",
-    paper="kato2023",
-    label="Lemma I.4",
-    role="step",
+    **about("Lemma I.4", "step"),
     title="C1 times the sum of θᵏ from k = 2 is at most 4·C1·θ²/3, and so at most 1/2",
     scope="For λ in the range of Theorem 5.6, which is narrower than the lemma's own. tail is the "
     "sum from n on.",

@@ -3,20 +3,18 @@
 It fails on the strategy of stuck.py, and so do two steps of its proof.
 """
 
-from typing import Any
-
 from bai_verify import Claim, Use
 
+from .rounds import TWO_ARM_DRAW
+from .setting import about
 from .stuck import COUNT, DESIGN, REWARDS, RUN, SPREAD, STUCK
 
-LEMMA: dict[str, Any] = {"paper": "kato2023", "label": "Lemma I.4"}
 LOG_JOINT = "3*lam^2/4 - log(T)"
 LOG_PRODUCT = "lam^2/2 + 12*lam^2/sqrt(T)"
 
 tangent = Claim(
     id="kato2023/exponential-tangent",
-    **LEMMA,
-    role="corrected",
+    **about("Lemma I.4", "corrected"),
     title="The exponential lies above each of its tangents",
     vars={"x": "real", "x0": "real"},
     goal="exp(x) >= exp(x0)*(1 + x - x0)",
@@ -24,8 +22,7 @@ tangent = Claim(
 
 joint = Claim(
     id="kato2023/stuck-joint-mgf",
-    **LEMMA,
-    role="corrected",
+    **about("Lemma I.4", "corrected"),
     title="In the counterexample, E exp(λZ) is at least exp(3λ²/4)/T",
     scope="Only the runs that are stuck throughout are counted.",
     depends=["kato2023/stuck-scores", "kato2023/gaussian-sums"],
@@ -45,13 +42,12 @@ joint = Claim(
 
 one_round = Claim(
     id="kato2023/stuck-round-mgf",
-    **LEMMA,
-    role="corrected",
+    **about("Lemma I.4", "corrected"),
     title="A round that is stuck with probability p has log E exp(θξ√T) ≤ θ²/2 + 6pθ²",
     scope="Other rounds have standard Gaussian scores. The forced two count as two of those.",
     depends="kato2023/oracle-score",
     vars={"gap": "positive", "theta": "positive", "p": "nonnegative"},
-    laws={"A": {"1": "w1", "2": "w2"}, **REWARDS},
+    laws={**TWO_ARM_DRAW, **REWARDS},
     let=STUCK
     | {
         "stuck": "E[Ind(A == 1)*exp(theta*(Y1/w1 - gap)/2)"
@@ -69,8 +65,7 @@ one_round = Claim(
 
 product = Claim(
     id="kato2023/stuck-product-mgf",
-    **LEMMA,
-    role="corrected",
+    **about("Lemma I.4", "corrected"),
     title="In the counterexample, the product of the rounds' own is at most exp(λ²/2 + 12λ²/√T)",
     scope="M[t] is round t's generating function, and p[t] the chance that it is stuck.",
     depends=[one_round, "kato2023/stuck-rounds"],
@@ -83,7 +78,7 @@ product = Claim(
 
 Claim(
     id="kato2023/lemma-i.4",
-    **LEMMA,
+    **about("Lemma I.4"),
     title="E exp(λZ) over the product of the E exp(λξ) is at most exp(ελ² + smaller terms)",
     scope=f"{DESIGN} The true means follow. Taken at T = λ⁸ and ε = 1/8, in logarithms, with the "
     "ratio replaced by its lower bound. Condition A fixes the constant C0.",
@@ -105,8 +100,7 @@ Claim(
 
 Claim(
     id="kato2023/lemma-i.4-product",
-    **LEMMA,
-    role="step",
+    **about("Lemma I.4", "step"),
     title="E exp(λΣξ) is the expected product of the conditional generating functions",
     scope="Two martingale differences: a fair sign x, then a second one if x = 1 and otherwise 0.",
     vars={"lam": "positive"},
@@ -119,8 +113,7 @@ Claim(
 
 Claim(
     id="kato2023/lemma-i.4-limit",
-    **LEMMA,
-    role="step",
+    **about("Lemma I.4", "step"),
     title="A bounded excess variance that vanishes almost surely has exponential moment exp(ελ²)",
     scope="The last round of the counterexample, which is stuck with probability 1/T and then has "
     "an excess of 9/16. Taken at ε = 1/8 and at the largest λ allowed, reach·√T.",

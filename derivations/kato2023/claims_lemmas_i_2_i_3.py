@@ -3,12 +3,11 @@
 x is C0·√T·ξ and theta is λ/(C0·√T), so Condition A reads E exp|x| ≤ C1 and λ's range is θ ≤ 1/4.
 """
 
-from typing import Any
-
 from bai_verify import Claim, Use
 
-OURS: dict[str, Any] = {"paper": "kato2023", "label": "Lemma I.2", "role": "corrected"}
-ONE_ROUND: dict[str, Any] = {
+from .setting import Fields, about
+
+ONE_ROUND: Fields = {
     "vars": {"theta": "positive", "C1": "positive"},
     "random": {"x": "real"},
     "assume": ["theta <= 1/4", "E[x] == 0", "E[exp(Abs(x))] <= C1"],
@@ -16,7 +15,7 @@ ONE_ROUND: dict[str, Any] = {
 
 taylor = Claim(
     id="kato2023/exponential-remainders",
-    **OURS,
+    **about("Lemma I.2", "corrected"),
     title="Taylor's bounds on the remainders of exp, of orders 2 and 3",
     vars={"y": "real"},
     cases=["y >= 0"],
@@ -26,7 +25,7 @@ taylor = Claim(
 
 cube = Claim(
     id="kato2023/exponential-absorbs-cube",
-    **OURS,
+    **about("Lemma I.2", "corrected"),
     title="For θ ≤ 1/4, z³·exp(θz) is at most 6·exp(z), and z² at most exp(z)",
     vars={"z": "nonnegative", "theta": "positive"},
     assume=["theta <= 1/4"],
@@ -36,7 +35,7 @@ cube = Claim(
 
 pointwise = Claim(
     id="kato2023/tilt-remainders",
-    **OURS,
+    **about("Lemma I.2", "corrected"),
     title="For θ ≤ 1/4, the remainders of exp(θx) and x·exp(θx) are bounded through exp|x|",
     vars={"x": "real", "theta": "positive"},
     let={
@@ -54,7 +53,7 @@ pointwise = Claim(
 
 moments = Claim(
     id="kato2023/tilt-moments",
-    **OURS,
+    **about("Lemma I.2", "corrected"),
     title="Under Condition A, E exp(θx) and E x·exp(θx) expand in the second moment",
     **ONE_ROUND,
     let={"M": "E[exp(theta*x)]", "N": "E[x*exp(theta*x)]", "m": "E[x^2]"},
@@ -66,7 +65,7 @@ moments = Claim(
 
 tilted_mean = Claim(
     id="kato2023/lemma-i.2-one-round",
-    **OURS,
+    **about("Lemma I.2", "corrected"),
     title="One round's tilted mean is θ times its second moment, up to 4·C1²·θ²",
     **ONE_ROUND,
     let={"M": "E[exp(theta*x)]", "N": "E[x*exp(theta*x)]", "m": "E[x^2]"},
@@ -81,7 +80,7 @@ tilted_mean = Claim(
 
 log_mgf = Claim(
     id="kato2023/lemma-i.3-one-round",
-    **OURS | {"label": "Lemma I.3"},
+    **about("Lemma I.3", "corrected"),
     title="One round's log generating function is θ²/2 times its second moment, up to 2·C1²·θ³",
     **ONE_ROUND,
     let={"M": "E[exp(theta*x)]", "m": "E[x^2]"},
@@ -95,8 +94,7 @@ log_mgf = Claim(
     goal="-2*C1^2*theta^3 <= log(M) - theta^2*m/2 <= 2*C1^2*theta^3",
 )
 
-ALL_ROUNDS: dict[str, Any] = {
-    "paper": "kato2023",
+ALL_ROUNDS: Fields = {
     "scope": "Every T and any joint law of centred rounds, with the constant made explicit. V is "
     "any bound on |E W − 1|, as V_T is. The forced rounds, which are not centred, are not covered.",
     "indices": {"t": "T"},
@@ -113,7 +111,7 @@ SCALES = {"scale": "C0*sqrt(T)", "theta": "lam/scale"}
 
 Claim(
     id="kato2023/lemma-i.2",
-    label="Lemma I.2",
+    **about("Lemma I.2"),
     title="The summed tilted means B are within C(λV_T + λ²/√T) of λ",
     reading="In the lower bound of the proof, W_T is read as its expectation.",
     **ALL_ROUNDS,
@@ -124,7 +122,7 @@ Claim(
 
 Claim(
     id="kato2023/lemma-i.3",
-    label="Lemma I.3",
+    **about("Lemma I.3"),
     title="The summed log generating functions Ψ are within C(λ³/√T + λ²V_T) of λ²/2",
     **ALL_ROUNDS,
     let=SCALES | {"Psi": "Sum(log(E[exp(theta*x[t])]), t)"},

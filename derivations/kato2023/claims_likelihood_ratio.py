@@ -7,7 +7,7 @@ E[(1 + eps·S)·log(1 + eps·S)].
 
 from bai_verify import Claim, Limit, Use
 
-from .lower_setting import about
+from .setting import about
 
 SMALL = "-1/2 <= eps*S <= 1/2"
 

@@ -5,7 +5,7 @@ Definition 3.2 asks that a variance move by o(gap) when its mean moves by gap.
 
 from bai_verify import Claim, Limit
 
-from .lower_setting import ARMS, about
+from .setting import ARMS, about
 
 Limit(
     id="kato2023/example-gaussian",

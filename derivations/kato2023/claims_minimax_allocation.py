@@ -5,12 +5,10 @@ only the best arm's pairs count, v is 1 at that arm. w is any allocation, R boun
 w_star is the allocation derived from v.
 """
 
-from typing import Any
-
 from bai_verify import Claim, Use
 
 from .allocations import SHARE, put
-from .lower_setting import ALL_PAIRS, BEST_PAIRS, CELLS, MULTIPLIERS, TABLE, about, cost
+from .setting import ALL_PAIRS, BEST_PAIRS, CELLS, MULTIPLIERS, TABLE, Fields, about, cost
 
 FORM = {"G[a, b]": "Sum(p[x]*s[x, a]*s[x, b], x)", "value": "Sum(v[a]*G[a, b]*v[b], a, b)"}
 DERIVED = {
@@ -49,7 +47,7 @@ Claim(
 )
 
 
-def _weak_duality(mixture: str) -> dict[str, Any]:
+def _weak_duality(mixture: str) -> Fields:
     return {
         "indices": CELLS,
         "let": {**FORM, "c[a]": cost("w", "a")},
@@ -80,7 +78,7 @@ Claim(
 )
 
 
-def _attainment(low: str, variant: str, pairs: str) -> dict[str, Any]:
+def _attainment(low: str, variant: str, pairs: str) -> Fields:
     """The proof for a v that maximises vᵀGv among those that are at least `low`."""
     return {
         "scope": "Every K and any finite law of the context. v is a maximiser.",

@@ -2,9 +2,9 @@
 
 from bai_verify import Claim
 
-SETTING = {
-    "paper": "kato2023",
-    "label": "Section 4.3",
+from .setting import Fields, about
+
+SETTING: Fields = {
     "indices": {"a": "K"},
     "vars": {"w[a]": "positive", "r": "positive"},
     "assume": ["K >= 2", "Sum(w[a], a) == 1", "r < 1"],
@@ -12,6 +12,7 @@ SETTING = {
 
 Claim(
     id="kato2023/mixing-rule",
+    **about("Section 4.3"),
     title="The mixed weights (1 − r)·w + r/2 can serve as sampling probabilities",
     scope="They add up to 1 + r(K/2 − 1), so the rule is right for two arms and no more.",
     **SETTING,
@@ -23,7 +24,7 @@ Claim(
 
 Claim(
     id="kato2023/mixing-rule-corrected",
-    role="corrected",
+    **about("Section 4.3", "corrected"),
     corrects="kato2023/mixing-rule",
     title="The weights (1 − r)·w + r/K add up to 1, are at least r/K and are within r of w",
     **SETTING,

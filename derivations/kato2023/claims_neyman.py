@@ -3,7 +3,7 @@
 from bai_verify import Claim, Minimum
 
 from .allocations import neyman_share, neyman_variance
-from .lower_setting import ALLOCATION_ONLY, about, on_two_arms
+from .setting import ALLOCATION_ONLY, about, on_two_arms
 
 SD = {"s": "positive", "t": "positive"}
 SHARES = {"u": "positive", "v": "positive"}

@@ -2,27 +2,24 @@
 
 from bai_verify import Claim, Limit, Open
 
-from .rounds import score
+from .rounds import TWO_ARM_DRAW, score
+from .setting import about
 
 ARMS = {"gap": "positive", "s1": "positive", "s2": "positive"}
 
 gaussian_score = Claim(
     id="kato2023/oracle-score",
-    paper="kato2023",
-    label="Theorem 5.3",
-    role="corrected",
+    **about("Theorem 5.3", "corrected"),
     title="The oracle's score is exactly Gaussian, with standard deviation s1 + s2",
     vars=ARMS | {"mu": "real", "z": "real"},
     let={"w1": "s1/(s1 + s2)", "w2": "s2/(s1 + s2)"},
-    laws={"A": {"1": "w1", "2": "w2"}, "Y1": "Normal(mu + gap, s1)", "Y2": "Normal(mu, s2)"},
+    laws={**TWO_ARM_DRAW, "Y1": "Normal(mu + gap, s1)", "Y2": "Normal(mu, s2)"},
     goal=f"P[{score('(mu + gap)', 'mu')} <= z] == Phi((z - gap)/(s1 + s2))",
 )
 
 Claim(
     id="kato2023/oracle-error",
-    paper="kato2023",
-    label="Theorem 5.3",
-    role="corrected",
+    **about("Theorem 5.3", "corrected"),
     title="The oracle errs with probability exactly Φ(−Δ√T/(σ₁ + σ₂))",
     scope="Two Gaussian arms, no contexts and no forced rounds. S is the sum of the T scores.",
     depends=[gaussian_score, "kato2023/gaussian-sums"],
@@ -34,9 +31,7 @@ Claim(
 
 Limit(
     id="kato2023/oracle-exponent",
-    paper="kato2023",
-    label="Theorem 5.3",
-    role="corrected",
+    **about("Theorem 5.3", "corrected"),
     title="The oracle's error falls at the rate Δ²/(2(σ₁ + σ₂)²), at every gap",
     depends="kato2023/oracle-error",
     vars=ARMS,
@@ -48,8 +43,7 @@ Limit(
 
 Open(
     id="kato2023/remark-clt",
-    paper="kato2023",
-    label="Section 5.2",
+    **about("Section 5.2"),
     title="At gaps of order 1/√T, the tail bound gives the martingale central limit theorem",
     reason="The remark is informal. A one-sided bound with a free constant does not fix a limit "
     "law (kato2023/remark-clt-one-sided), though the oracle does have the Gaussian limit "
@@ -58,9 +52,7 @@ Open(
 
 Claim(
     id="kato2023/remark-clt-one-sided",
-    paper="kato2023",
-    label="Section 5.2",
-    role="corrected",
+    **about("Section 5.2", "corrected"),
     title="A Gaussian law with too small a variance also meets the tail bound of Theorem 5.6",
     vars={"u": "real", "s": "positive"},
     laws={"Z": "Normal(0, s)"},
@@ -71,9 +63,7 @@ Claim(
 
 Limit(
     id="kato2023/remark-clt-oracle",
-    paper="kato2023",
-    label="Section 5.2",
-    role="corrected",
+    **about("Section 5.2", "corrected"),
     title="At the gap h/√T, the oracle with two forced rounds has a Gaussian limiting error",
     scope="The term is the exact error when the two forced rounds add the variance 4(s1² + s2²).",
     depends=[gaussian_score, "kato2023/gaussian-sums"],

@@ -8,7 +8,7 @@ from bai_verify import Comparison, Curve, Measured, compare
 
 from .allocations import PROPORTIONAL_MULTIPLIER, PROPORTIONAL_SHARE
 from .evaluation import evaluate
-from .lower_setting import about
+from .setting import about
 
 RATIOS = [k / 10 for k in range(1, 26)]
 LOWEST, HIGHEST, HALVINGS = 1e-3, 4.0, 20

@@ -7,6 +7,7 @@ from statistics import NormalDist
 import bai_verify
 from bai_verify import Comparison, Measured, Run, compare_mean, compare_rate
 
+from .setting import about
 from .trials import Bandit
 
 TWO_ARMS = Bandit([[1, 3]])
@@ -71,18 +72,14 @@ def oracle_error(run: Run) -> Iterator[Comparison]:
 
 Measured(
     id="kato2023/simulated-shares",
-    paper="kato2023",
-    label="Lemma H.1",
-    role="corrected",
+    **about("Lemma H.1", "corrected"),
     title="The simulated shares of stabilised RS-AIPW converge to the derived targets",
     measure=shares,
 )
 
 Measured(
     id="kato2023/simulated-variance",
-    paper="kato2023",
-    label="Section 5.1",
-    role="corrected",
+    **about("Section 5.1", "corrected"),
     title="The simulated AIPW estimate is unbiased and has variance Ṽ/T",
     scope="Three Gaussian arms and two contexts, with gaps that vary by context.",
     measure=variance,
@@ -90,9 +87,7 @@ Measured(
 
 Measured(
     id="kato2023/simulated-oracle-error",
-    paper="kato2023",
-    label="Theorem 5.3",
-    role="corrected",
+    **about("Theorem 5.3", "corrected"),
     title="The oracle's simulated error matches Φ(−Δ√T/(σ₁ + σ₂))",
     measure=oracle_error,
 )

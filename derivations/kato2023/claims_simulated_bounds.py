@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import bai_verify
 from bai_verify import Comparison, Curve, Measured, Run, compare
 
+from .setting import about
 from .trials import PREFACTOR, Bandit, Estimate, gap_for, heights, ladder, slope
 
 CONTRASTS = (2, 5, 9, 14, 20, 30)
@@ -65,9 +66,7 @@ def exponents(run: Run) -> Iterator[Comparison | Curve]:
 
 Measured(
     id="kato2023/simulated-beats-printed-bound",
-    paper="kato2023",
-    label="Theorem 3.6",
-    role="corrected",
+    **about("Theorem 3.6", "corrected"),
     title="With three contexts, weights ∝ σ measurably beat the printed bound",
     scope="Three Gaussian arms, at budgets from one to four million.",
     measure=exponents,

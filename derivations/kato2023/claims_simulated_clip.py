@@ -11,6 +11,7 @@ from typing import Any
 import bai_verify
 from bai_verify import Comparison, Curve, Measured, Run, compare, compare_rate
 
+from .setting import about
 from .trials import Bandit, Estimate
 
 BUDGET = 2000
@@ -78,8 +79,7 @@ def default_error(run: Run) -> Comparison:
 
 Measured(
     id="kato2023/clip-size",
-    paper="kato2023",
-    label="Section 4.3",
+    **about("Section 4.3"),
     title="The clip C can be set very large at almost no cost in practice",
     scope=f"{SETTING} This does not bear on Theorem 5.3, whose gaps shrink as C grows.",
     reading="Almost no cost is read as two percentage points of error at most.",
@@ -89,9 +89,7 @@ Measured(
 
 Measured(
     id="kato2023/simulated-clip-degrades",
-    paper="kato2023",
-    label="Section 4.3",
-    role="corrected",
+    **about("Section 4.3", "corrected"),
     title="Algorithm 1 as printed errs more often as the clip C grows",
     scope=SETTING,
     measure=error_against_clip,
@@ -99,9 +97,7 @@ Measured(
 
 Measured(
     id="kato2023/simulated-default-error",
-    paper="kato2023",
-    label="Section 4.3",
-    role="corrected",
+    **about("Section 4.3", "corrected"),
     corrects="kato2023/clip-size",
     title="With burn-in and mixing, and no clip at all, RS-AIPW errs under 5% on σ = (1, 2, 3)",
     scope=SETTING,

@@ -1,17 +1,14 @@
 """The strategy of stuck.py meets the paper's assumptions."""
 
-from typing import Any
-
 from bai_verify import Claim, Limit, Use
 
-from .rounds import score
+from .rounds import TWO_ARM_DRAW, score
+from .setting import about
 from .stuck import REWARDS, STUCK
-
-OURS: dict[str, Any] = {"paper": "kato2023", "label": "Theorem 5.3", "role": "corrected"}
 
 Claim(
     id="kato2023/stuck-bounds",
-    **OURS,
+    **about("Theorem 5.3", "corrected"),
     title="The counterexample meets Assumptions 3.1 and 5.1, and its weights come from the clip 4",
     scope="The last two conditions give Assumption 5.1, by kato2023/sub-exponential-test.",
     depends="kato2023/sub-exponential-test",
@@ -26,7 +23,7 @@ Claim(
 
 Limit(
     id="kato2023/stuck-recovers",
-    **OURS,
+    **about("Theorem 5.3", "corrected"),
     title="Once the counterexample is unstuck, its sample means converge as Assumption 5.2 asks",
     scope="The term is t^α times the error of a mean over a share of the t rounds. The stuck "
     "rounds end at 1/X₁, which is finite, and the weights are exact from then on.",
@@ -41,7 +38,7 @@ Limit(
 
 Claim(
     id="kato2023/stuck-scores",
-    **OURS,
+    **about("Theorem 5.3", "corrected"),
     title="Given the arm drawn, a stuck score is Gaussian with mean Δ and variance 25 or 25/16",
     scope="The two forced rounds together are Gaussian with mean 2Δ and variance 8.",
     vars={"gap": "positive", "z": "real", "A": "positive_integer"},
@@ -55,7 +52,7 @@ Claim(
 
 Claim(
     id="kato2023/stuck-without-contexts",
-    **OURS | {"label": "Corollary 5.5"},
+    **about("Corollary 5.5", "corrected"),
     title="Without contexts, the sum of the two forced rewards can decide how long a run is stuck",
     scope="Put Φ((Y1 + Y2)/√2) in place of X₁. It is below Φ(z) with probability at least Φ(z), "
     "and is independent of the forced scores, as their joint generating function factorises.",
@@ -67,7 +64,7 @@ Claim(
 
 Claim(
     id="kato2023/stuck-rounds",
-    **OURS | {"label": "Theorem 5.6"},
+    **about("Theorem 5.6", "corrected"),
     title="On average the counterexample is stuck for at most 2√T of its T rounds",
     scope="L is the number of stuck rounds, which passes √T only if X₁ < 1/√T.",
     vars={"T": "positive_integer"},
@@ -79,12 +76,12 @@ Claim(
 
 Claim(
     id="kato2023/stuck-variance-settles",
-    **OURS | {"label": "Theorem 5.6"},
+    **about("Theorem 5.6", "corrected"),
     title="The counterexample has V_T ≤ 2/√T, so it meets Condition C",
     scope="With the true means once it is unstuck, when each round has second moment Ṽ = 4.",
     vars={"T": "positive_integer", "gap": "positive"},
     random={"L": "nonnegative"},
-    laws={"A": {"1": "w1", "2": "w2"}, **REWARDS},
+    laws={**TWO_ARM_DRAW, **REWARDS},
     let=STUCK
     | {
         "forced": "E[(2*Y1 - gap)^2 + (-2*Y2 - gap)^2]",

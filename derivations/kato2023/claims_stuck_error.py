@@ -1,16 +1,13 @@
 """How often the strategy of stuck.py errs, at every finite budget."""
 
-from typing import Any
-
 from bai_verify import Claim, Limit, Use
 
+from .setting import about
 from .stuck import COUNT, RUN, SPREAD, tail_floor
-
-OURS: dict[str, Any] = {"paper": "kato2023", "label": "Theorem 5.3", "role": "corrected"}
 
 Claim(
     id="kato2023/stuck-tail",
-    **OURS,
+    **about("Theorem 5.3", "corrected"),
     title="The counterexample's scores fall y short of their mean at least Φ(−y/√(5T))/(20T) often",
     scope="Only runs that are stuck throughout are counted. With y = TΔ the wrong arm is chosen.",
     depends=["kato2023/stuck-scores", "kato2023/gaussian-sums"],
@@ -32,7 +29,7 @@ Claim(
 
 Limit(
     id="kato2023/stuck-exponent",
-    **OURS,
+    **about("Theorem 5.3", "corrected"),
     title="The counterexample's exponent is at most 1/10, where Theorem 5.3 promises 1/8",
     depends="kato2023/stuck-tail",
     vars={"gap": "positive"},
@@ -44,7 +41,7 @@ Limit(
 
 Claim(
     id="kato2023/stuck-late-budgets",
-    **OURS,
+    **about("Theorem 5.3", "corrected"),
     title="From the budget 10⁸/Δ⁴ on, the counterexample errs more often than exp(−TΔ²/9)",
     vars={"gap": "positive", "T": "positive"},
     let={"u": "T*gap/sqrt(5*T)"},

@@ -6,7 +6,7 @@ shares k1 and k2, and T1 and T2 are those rewards set to 0 from the size tau on.
 
 from bai_verify import Claim, Limit
 
-from .lower_setting import about
+from .setting import about
 
 Limit(
     id="kato2023/submodel-keeps-variance",

@@ -6,7 +6,7 @@ context. sd is marginal, by the law of total variance.
 
 from bai_verify import Claim
 
-from .lower_setting import about, on_two_arms
+from .setting import about, on_two_arms
 
 FORMULAS_ONLY = "It compares two formulas, and does not show that either is a bound."
 

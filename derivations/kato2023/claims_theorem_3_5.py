@@ -8,12 +8,10 @@ evidence for the first arm from one pair of rounds. Since the variance is known,
 rewards says more about their mean than their average does.
 """
 
-from typing import Any
-
 from bai_verify import Claim, Use
 
 from .allocations import neyman_variance
-from .lower_setting import about
+from .setting import Fields, about
 
 
 def _reward(mean: str) -> dict[int, str]:
@@ -40,7 +38,7 @@ Claim(
     " and P[Y1 == -1] > 0 and P[Y1 == 0] > 0 and P[Y1 == 2] > 0 and (m1 <= m2 or E[Z] > 0)",
 )
 
-INSTANCE: dict[str, Any] = {
+INSTANCE: Fields = {
     "laws": {"Y1": _reward("gap"), "Y2": _reward("0")},
     "let": {
         **EVIDENCE,

@@ -4,11 +4,9 @@ w is any allocation and R bounds its pairs. The theorem maximises over the pairs
 and its proof over all pairs, so each statement is tried in both readings.
 """
 
-from typing import Any
-
 from bai_verify import Claim
 
-from .lower_setting import ALL_PAIRS, ARMS, BEST_PAIRS, CELLS, TABLE, about, cost
+from .setting import ALL_PAIRS, ARMS, BEST_PAIRS, CELLS, TABLE, Fields, about, cost
 
 MINIMAX = "Read as Appendix E does, with every pair of arms counted."
 PRINTED = {"printed[a]": "s[a]^2/Sum(s[b]^2, b)", "c[a]": "s[a]^2/w[a]"}
@@ -16,7 +14,7 @@ NINE_TWO_TWO = {"K": 3, "s": [3, "sqrt(2)", "sqrt(2)"], "w": ["3/5", "1/5", "1/5
 EQUAL = {"K": 3, "s": [1, 1, 1], "w": ["2/5", "3/10", "3/10"], "R": "35/6"}
 
 
-def _is_optimal(pairs: str) -> dict[str, Any]:
+def _is_optimal(pairs: str) -> Fields:
     return {
         "indices": ARMS,
         "vars": {"s[a]": "positive", "w[a]": "positive", "R": "positive", "best": "K"},
@@ -56,7 +54,7 @@ Claim(
 
 WITH_CONTEXTS = {**TABLE, "w[x, a]": "positive", "R": "positive"}
 FEASIBLE = ["K >= 3", "Sum(p[x], x) == 1", "Sum(w[x, a], a) == 1"]
-VALUE: dict[str, Any] = {
+VALUE: Fields = {
     "indices": CELLS,
     "let": {"c[a]": cost("w", "a")},
     "goal": "1/(2*R) <= 1/(2*Sum(p[x]*s[x, a]^2, x, a))",

@@ -6,11 +6,9 @@ Rewards are Gaussian, and the two contexts X are equally likely. The standard de
 rewards Z0, Z1 and Z2, and errs only if the mean of Z0 - Z1 or of Z0 - Z2 is at most 0.
 """
 
-from typing import Any
-
 from bai_verify import Claim, Use
 
-from .lower_setting import about
+from .setting import Fields, about
 
 DESIGN = {
     "s1": "If(X == 0, 6, 1)",
@@ -23,7 +21,7 @@ DESIGN = {
 }
 
 
-def _laws(m0: str, m1: str, m2: str) -> dict[str, Any]:
+def _laws(m0: str, m1: str, m2: str) -> Fields:
     return {
         "X": "Bernoulli(1/2)",
         "A": {0: "1/5", 1: DESIGN["w1"], 2: DESIGN["w2"]},
@@ -45,7 +43,7 @@ Claim(
     goal="E[Z0] == E[Y0] and E[Z1] == E[Y1] and E[Z2] == E[Y2]",
 )
 
-INSTANCE: dict[str, Any] = {
+INSTANCE: Fields = {
     "laws": _laws("gap", "0", "0"),
     "let": {
         **DESIGN,

@@ -5,10 +5,9 @@ with a little to spare. The paper's constants C₀ and C₁ fix only the largest
 Each statement fails on the strategy of stuck.py, whatever the constants.
 """
 
-from typing import Any
-
 from bai_verify import Claim, Open
 
+from .setting import Fields, about
 from .stuck import DESIGN, tail_floor
 
 ASSUMPTIONS = ["kato2023/stuck-tail", "kato2023/stuck-bounds"]
@@ -17,15 +16,14 @@ FLOOR = (
     "is given a slack of Δ²/100; both only weaken the statement."
 )
 SMALL = "1/(1 + 100*c + 1/largest)"
-COUNTEREXAMPLE: dict[str, Any] = {
-    "paper": "kato2023",
+COUNTEREXAMPLE: Fields = {
     "vars": {"gap": "positive", "T": "positive_integer"},
     "let": {"V": "4", "error": tail_floor("T*gap"), "d": "gap/sqrt(V)"},
     "assume": ["gap <= Min(largest, 1)", "T >= Max(T0, 18)"],
     "using": ["kato2023/stuck-late-budgets"],
     "expect": "refuted",
 }
-WITH_REMAINDER: dict[str, Any] = {
+WITH_REMAINDER: Fields = {
     "constants": {"c": "positive", "largest": "positive", "T0(gap)": "positive"},
     "steps": [
         "gap > 1/(100*c) or c*(d^3 + d^4) <= gap^2/500",
@@ -39,7 +37,7 @@ WITH_REMAINDER: dict[str, Any] = {
         "T": f"ceiling(T0 + 10^8/({SMALL})^4)",
     },
 }
-IN_THE_LIMIT: dict[str, Any] = {
+IN_THE_LIMIT: Fields = {
     "constants": {"largest": "positive", "T0(gap)": "positive"},
     "goal": "-log(error)/(T*gap^2) >= 1/(2*V) - 1/100",
     "witness": {"gap": "1/(1 + 1/largest)", "T": "ceiling(T0 + 10^8*(1 + 1/largest)^4)"},
@@ -47,7 +45,7 @@ IN_THE_LIMIT: dict[str, Any] = {
 
 Claim(
     id="kato2023/theorem-5.3",
-    label="Theorem 5.3",
+    **about("Theorem 5.3"),
     title="With any estimates that meet Assumption 5.2, the error rate is Δ²/(2Ṽ) − O(Δ³)",
     scope=f"{DESIGN} Sample means follow. {FLOOR}",
     depends=[*ASSUMPTIONS, "kato2023/stuck-recovers"],
@@ -57,7 +55,7 @@ Claim(
 
 Claim(
     id="kato2023/corollary-5.4",
-    label="Corollary 5.4",
+    **about("Corollary 5.4"),
     title="As the gap vanishes, the exponent of RS-AIPW is at least 1/(2Ω)",
     scope=f"{DESIGN} The gap is the same at every context, so Ω = Ṽ. {FLOOR}",
     depends=[*ASSUMPTIONS, "kato2023/stuck-recovers"],
@@ -67,7 +65,7 @@ Claim(
 
 Claim(
     id="kato2023/corollary-5.5",
-    label="Corollary 5.5",
+    **about("Corollary 5.5"),
     title="Without contexts, the exponent of RS-AIPW is at least 1/(2Ω) as the gap vanishes",
     scope="Two Gaussian arms with Ω = 4, and estimates that are wrong for a time that is set by "
     f"the two forced rewards. {FLOOR}",
@@ -79,7 +77,7 @@ Claim(
 
 Claim(
     id="kato2023/corollary-5.7",
-    label="Corollary 5.7",
+    **about("Corollary 5.7"),
     title="Under Conditions A, B and C, one comparison errs at the rate Δ²/(2Ṽ) − O(Δ³)",
     scope=f"{DESIGN} The true means follow. Condition B is the cap on the gap. {FLOOR}",
     depends=[*ASSUMPTIONS, "kato2023/lemma-5.8-corrected", "kato2023/stuck-variance-settles"],
@@ -89,8 +87,7 @@ Claim(
 
 Open(
     id="kato2023/theorem-5.3-sample-moments",
-    paper="kato2023",
-    label="Theorem 5.3",
+    **about("Theorem 5.3"),
     title="The rate holds at least for Algorithm 1 with plain sample moments",
     reason="Neither this nor a counterexample is checked. With Laplace rewards it appears to fail: "
     "one outlier, whose cost is below exponential, holds a variance estimate at the clip for the "
@@ -100,9 +97,7 @@ Open(
 
 Claim(
     id="kato2023/outlier-pins-variance",
-    paper="kato2023",
-    label="Theorem 5.3",
-    role="corrected",
+    **about("Theorem 5.3", "corrected"),
     title="One reward of 11√T keeps a sample variance above the clip 100 for all T rounds",
     scope="The other n rewards are arbitrary, with a mean of at most 1, and n is at least 9.",
     indices={"i": "n"},

@@ -5,6 +5,8 @@ d is Δ/√Ṽ. A comparison is wrong when the standardised scores fall T·d sho
 
 from bai_verify import Claim, Use
 
+from .setting import about
+
 ONE_ROUND = "kato2023/lemma-i.3-one-round"
 FAILED = [
     f"kato2023/{name}"
@@ -13,9 +15,7 @@ FAILED = [
 
 Claim(
     id="kato2023/theorem-5.3-oracle",
-    paper="kato2023",
-    label="Theorem 5.3",
-    role="corrected",
+    **about("Theorem 5.3", "corrected"),
     corrects=FAILED,
     title="With fixed weights and means, a comparison errs at most exp(−T(d²/2 − c·d³)), d = Δ/√Ṽ",
     scope="Every T and any law that meets Condition A, for independent rounds and no forced ones. "
@@ -38,9 +38,7 @@ Claim(
 
 Claim(
     id="kato2023/theorem-5.3-concentrated",
-    paper="kato2023",
-    label="Theorem 5.3",
-    role="corrected",
+    **about("Theorem 5.3", "corrected"),
     corrects=[*FAILED, "kato2023/theorem-5.6"],
     title="With estimated weights and means, the rate holds up to the chance that W exceeds 1 + ε",
     scope="Every T, for centred rounds that meet Condition A, and d ≤ C0/4. S is the shortfall of "

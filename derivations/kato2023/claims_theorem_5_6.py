@@ -5,13 +5,12 @@ It fails on the strategy of stuck.py. The steps by which Section 5.2 applies it 
 
 from bai_verify import Claim, Limit, Use
 
+from .setting import about
 from .stuck import DESIGN, tail_floor
 
 ratio = Claim(
     id="kato2023/stuck-tail-ratio",
-    paper="kato2023",
-    label="Theorem 5.6",
-    role="corrected",
+    **about("Theorem 5.6", "corrected"),
     title="At u = T^(1/8), the counterexample's tail is at least exp(u²/10 − 9u − 4) times Φ(−u)",
     vars={"u": "positive"},
     let={"T": "u^8", "tail": tail_floor("u*sqrt(4*T)")},
@@ -25,9 +24,7 @@ ratio = Claim(
 
 outgrows = Claim(
     id="kato2023/stuck-ratio-outgrows",
-    paper="kato2023",
-    label="Theorem 5.6",
-    role="corrected",
+    **about("Theorem 5.6", "corrected"),
     title="A log ratio of u²/10 − 9u − 4 or more outgrows log(c₁u) plus any constant",
     vars=dict.fromkeys(["u", "c1", "c2", "T0", "small"], "positive") | {"ratio": "real"},
     assume=["small <= 6", "ratio >= u^2/10 - 9*u - 4"],
@@ -37,8 +34,7 @@ outgrows = Claim(
 
 Claim(
     id="kato2023/theorem-5.6",
-    paper="kato2023",
-    label="Theorem 5.6",
+    **about("Theorem 5.6"),
     title="Under Condition A, P[Z ≤ −u]/Φ(−u) is at most c₁u·exp(c₂(u³/√T + u²V_T + …))",
     scope=f"{DESIGN} The true means follow. Taken at T = u⁸, ε = 1 and α = 1/2, in logarithms. The "
     "tail is replaced by its lower bound and V_T by its upper bound, which only weakens the "
@@ -67,9 +63,7 @@ Claim(
 
 Claim(
     id="kato2023/variance-defect",
-    paper="kato2023",
-    label="Section 5.2",
-    role="step",
+    **about("Section 5.2", "step"),
     misprint=True,
     title="V_T bounds how far the mean of the summed conditional variances W is from 1",
     reading="V_T is read as E|W − 1|, as in Lemma 5.9; its definition lacks the absolute value.",
@@ -80,9 +74,7 @@ Claim(
 
 Claim(
     id="kato2023/error-event",
-    paper="kato2023",
-    label="Section 5.2",
-    role="step",
+    **about("Section 5.2", "step"),
     misprint=True,
     title="The rival's estimate is at least the best arm's exactly when Z ≤ −Δ√(T/Ṽ)",
     reading="The sum subtracts the gap μ* − μᵃ; the display lacks the brackets round it.",
@@ -94,9 +86,7 @@ Claim(
 
 Claim(
     id="kato2023/union-over-rivals",
-    paper="kato2023",
-    label="Section 5.2",
-    role="step",
+    **about("Section 5.2", "step"),
     title="The error is at most the number of rivals times the worst single comparison",
     scope="lead[a] is how far the best arm's estimate is ahead of rival a's, among n = K − 1.",
     indices={"a": "n"},
@@ -110,9 +100,7 @@ Claim(
 
 Limit(
     id="kato2023/union-keeps-rate",
-    paper="kato2023",
-    label="Section 5.2",
-    role="step",
+    **about("Section 5.2", "step"),
     title="The factor K − 1 does not change the rate",
     vars={"K": "positive_integer", "rate": "positive"},
     assume=["K >= 2"],

@@ -8,7 +8,7 @@ E_Q[L_T]. The event is Z > 0; from Lemma B.5 on, it is that the true best arm is
 from bai_verify import Claim, Minimum, Use
 
 from .allocations import neyman_variance
-from .lower_setting import CHANCES, COIN_TOSS, HISTORY, TESTED, about
+from .setting import CHANCES, COIN_TOSS, HISTORY, TESTED, about
 
 Claim(
     id="kato2023/entropy-tangent",

@@ -5,15 +5,14 @@ Even the true means are granted. The variance is that of the score in a round pi
 
 from bai_verify import Claim
 
-from .rounds import score
+from .rounds import TWO_ARM_DRAW, score
+from .setting import Fields, about
 
-SETTING = {
-    "paper": "kato2023",
-    "label": "Section 7.2",
+SETTING: Fields = {
     "vars": {"s1": "positive", "s2": "positive", "f": "positive"},
     "laws": {
         "pilot": "Bernoulli(f)",
-        "A": {"1": "w1", "2": "w2"},
+        **TWO_ARM_DRAW,
         "Y1": "Normal(0, s1)",
         "Y2": "Normal(0, s2)",
     },
@@ -24,6 +23,7 @@ VARIANCE = f"Var[{score('0', '0')}]"
 
 Claim(
     id="kato2023/two-stages",
+    **about("Section 7.2"),
     title="A two-stage design is optimal whenever both stages grow without bound",
     scope="Two Gaussian arms at a vanishing gap, where being optimal means reaching the Neyman "
     "variance. Both stages grow when the pilot takes a fixed share.",
@@ -35,7 +35,7 @@ Claim(
 
 Claim(
     id="kato2023/two-stages-corrected",
-    role="corrected",
+    **about("Section 7.2", "corrected"),
     corrects="kato2023/two-stages",
     title="A uniform pilot adds f·(σ₁ − σ₂)² to the variance, so its share f must vanish",
     **SETTING,

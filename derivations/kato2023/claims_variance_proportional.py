@@ -14,7 +14,7 @@ from .allocations import (
     put,
     rival_share,
 )
-from .lower_setting import ARMS, about
+from .setting import ARMS, about
 
 DERIVED = {
     "total": "Sum(s[a]^2, a)",

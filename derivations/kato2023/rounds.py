@@ -5,6 +5,7 @@ earlier rounds. Y2, w2 and m2 are the same for the rival. A is the arm drawn: 0 
 """
 
 DRAW = {"A": {"1": "w1", "2": "w2", "0": "1 - w1 - w2"}}
+TWO_ARM_DRAW = {"A": {"1": "w1", "2": "w2"}}
 WEIGHTS = {"w1": "positive", "w2": "positive"}
 GUESSES = {"m1": "real", "m2": "real"}
 

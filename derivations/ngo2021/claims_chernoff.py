@@ -2,9 +2,7 @@
 
 from bai_verify import Claim, Use
 
-from .setting import Fields, about, ref, sub_gaussian
-
-INDEPENDENT: Fields = {"indices": {"i": "n"}, "random": {"X[i]": "real"}, "independent": ["X"]}
+from .setting import INDEPENDENT, about, ref, sub_gaussian
 
 Claim(
     **about("chernoff", "Theorem C.4", "corrected"),

@@ -6,6 +6,7 @@ from .setting import (
     BINARY_ADVICE,
     BOUNDED_SHIFT,
     FIXED_ADVICE,
+    INDEPENDENT,
     LEVEL,
     NOISE,
     NUMERATOR,
@@ -51,9 +52,7 @@ Claim(
 Claim(
     **about("two-tails-at-level", *OURS),
     title="A sum with variance proxy V passes √(2V·ln(2/δ)) in size with probability at most δ",
-    indices={"i": "n"},
-    random={"X[i]": "real"},
-    independent=["X"],
+    **INDEPENDENT,
     vars={"v[i]": "real", "bound": "positive", "lam": "positive", **LEVEL},
     let={"S": "Sum(X[i], i)"},
     assume=[TILT, *sub_gaussian("X[i]", "lam", "v[i]"), "2*Sum(v[i], i)*log(2/delta) <= bound^2"],

@@ -7,12 +7,14 @@ from bai_verify import Claim, Use
 
 from .setting import (
     ALWAYS_TAKERS,
+    ASSURED,
     FIXED_ADVICE,
     INFINITE_WIDTH,
     LEVEL,
     MISSES_WIDTH,
     NOISE,
     RECONSTRUCTED,
+    SHARED_LEVEL_BOUND,
     SUMS,
     TWO_COMPLIERS,
     TWO_TYPES,
@@ -70,8 +72,8 @@ Claim(
     let={
         **WIDTH,
         "zbar": "1/rho",
-        "bound": "(2*sigma + 4*Upsilon)*sqrt(2*n*log(4/(2*delta/3)))",
-        "least": "zbar*(n*p0*(1 - zbar) - sqrt(n*(1 - zbar)*log(1/(delta/6))/2))",
+        "bound": SHARED_LEVEL_BOUND,
+        "least": ASSURED.replace("delta", "(delta/6)"),
     },
     assume=["delta < 1", "rho > 1", "room > 0"],
     goal="width == bound/least",

@@ -17,6 +17,7 @@ from .setting import (
     RECONSTRUCTED,
     SAMPLE_HYPOTHESES,
     SAMPLE_VARS,
+    SHARED_LEVEL_BOUND,
     SHARP_PROXY,
     SHIFT_AND_NOISE,
     SUMS,
@@ -38,7 +39,6 @@ FIRST_PART = {"room": "n*p0 - sqrt(n*L)", "width": "8*(sigma + Upsilon)*sqrt(2*n
 SECOND_PART = {"width": "8*(sigma + Upsilon)*sqrt(2*n*L)/n"}
 HALVES = ["delta < 1", "zbar == 1/2", "sigma + Upsilon > 0"]
 SCALARS = {"n": "positive_integer", **NOISE, **LEVEL}
-RADIUS_BOUND = "(2*sigma + 4*Upsilon)*sqrt(2*n*log(4/(2*delta/3)))"
 
 Claim(
     **about("theorem-4.2", "Theorem 4.2"),
@@ -64,7 +64,7 @@ Claim(
     vars={**SCALARS, "p0": "positive"},
     let={"L": LEVELS["L"], **FIRST_PART, "least": "(n*p0/2 - sqrt(n*L/4))/2"},
     assume=["delta < 1", "p0 < 1", "room > 0"],
-    goal=f"{RADIUS_BOUND}/least <= width",
+    goal=f"{SHARED_LEVEL_BOUND}/least <= width",
     witness={"n": 1000, "p0": "1/2", "sigma": 1, "Upsilon": 1, "delta": "1/20"},
     expect="refuted",
 )

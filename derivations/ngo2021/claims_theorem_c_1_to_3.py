@@ -2,7 +2,7 @@
 
 from bai_verify import Claim, Use
 
-from .setting import LEVEL, about, ref
+from .setting import INDEPENDENT, LEVEL, about, ref
 
 GAUSSIAN = {"n": "positive_integer", "mu": "real", "sigma": "positive"}
 TOTAL = {"S": "Normal(n*mu, sigma*sqrt(n))"}
@@ -56,9 +56,7 @@ Claim(
     misprint=True,
     reading="The factor is σ; the paper prints σ². The two agree for standard normal variables.",
     scope="Every n. X is in units of σ, and enters only through the cited moment of X².",
-    indices={"i": "n"},
-    random={"X[i]": "real"},
-    independent=["X"],
+    **INDEPENDENT,
     vars=LEVEL,
     let={
         "L": "log(1/delta)",

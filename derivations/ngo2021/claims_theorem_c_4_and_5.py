@@ -2,7 +2,7 @@
 
 from bai_verify import Claim, Use
 
-from .setting import JUMP_SIGMA, LEVEL, RARE_JUMP, Fields, about, ref, sub_gaussian
+from .setting import INDEPENDENT, JUMP_SIGMA, LEVEL, RARE_JUMP, Fields, about, ref, sub_gaussian
 
 Claim(
     **about("rare-jump-is-sub-gaussian", "Theorem C.4", "corrected"),
@@ -50,11 +50,10 @@ Claim(
     witness={"c": 1, "delta": "1/20"},
 )
 
-SAMPLE: Fields = {"indices": {"i": "n"}, "random": {"X[i]": "real"}, "independent": ["X"]}
 
 Claim(
     **about("theorem-c.4-corrected", "Theorem C.4", "corrected"),
-    **SAMPLE,
+    **INDEPENDENT,
     title="With a factor 2, the bound holds for every centred sub-Gaussian law and every n",
     corrects=ref("theorem-c.4"),
     vars={"sigma": "positive", "eps": "positive"},
@@ -67,7 +66,7 @@ Claim(
 
 Claim(
     **about("corollary-c.5-corrected", "Corollary C.5", "corrected"),
-    **SAMPLE,
+    **INDEPENDENT,
     title="With ln(2/δ), the bound holds for every centred sub-Gaussian law and every n",
     corrects=ref("corollary-c.5"),
     vars={"sigma": "positive", **LEVEL},

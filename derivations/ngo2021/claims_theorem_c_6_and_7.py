@@ -2,14 +2,9 @@
 
 from bai_verify import Claim, Use
 
-from .setting import LEVEL, Fields, about, ref
+from .setting import INDEPENDENT, LEVEL, Fields, about, ref
 
-BOUNDED: Fields = {
-    "reading": "If the means differ, E[X] is their average.",
-    "indices": {"i": "n"},
-    "random": {"X[i]": "real"},
-    "independent": ["X"],
-}
+BOUNDED: Fields = {**INDEPENDENT, "reading": "If the means differ, E[X] is their average."}
 RANGE = {"a": "real", "b": "real", "m[i]": "real"}
 HYPOTHESES = ["a < b", "a <= X[i] <= b", "E[X[i]] == m[i]"]
 EXCESS = "Sum(X[i] - m[i], i)/n"

@@ -59,11 +59,13 @@ SUMS = {
     "N": "Sum((g[i] - Sum(g[j], j)/n + eps[i] - Sum(eps[j], j)/n)*(z[i] - zbar), i)",
 }
 NUMERATOR = {name: SUMS[name] for name in ("zbar", "N")}
+INDEPENDENT: Fields = {"indices": {"i": "n"}, "random": {"X[i]": "real"}, "independent": ["X"]}
 BINARY_ADVICE = "z[i] == 0 or z[i] == 1"
 SUB_GAUSSIAN_NOISE = sub_gaussian("eps[i]", "lam*(z[i] - zbar)", "sigma^2")
 
 # Bounds on |N| and on D, and the events that the estimate is outside what they give.
 PRINTED_BOUND = "(2*sigma + 4*Upsilon)*sqrt(2*n*log(4/delta))"
+SHARED_LEVEL_BOUND = PRINTED_BOUND.replace("delta", "(2*delta/3)")  # leaves δ/3 for D
 SHARP_PROXY = "(sigma^2 + Upsilon^2)*n*zbar*(1 - zbar)"
 SHARP_BOUND = f"sqrt(2*{SHARP_PROXY}*log(2/delta))"
 ASSURED = "zbar*(n*p0*(1 - zbar) - sqrt(n*(1 - zbar)*log(1/delta)/2))"  # Corollary A.2

@@ -1,4 +1,4 @@
-"""What the claims on allocations and lower bounds have in common.
+"""Where a claim sits in the paper, and the symbols of the allocations and lower bounds.
 
 Arms are a and b, out of K. Context x, out of M, has probability p[x]. An arm has standard deviation
 s and gets the share w of the draws. The variance of a pair of arms is E[s_a²/w_a + s_b²/w_b], which
@@ -8,6 +8,8 @@ the paper calls Ω when one of the two is the best arm.
 from typing import Any
 
 from bai_verify import Use
+
+Fields = dict[str, Any]
 
 ARMS = {"a": "K", "b": "K"}
 CELLS = {"x": "M", **ARMS}
@@ -27,7 +29,7 @@ ALLOCATION_ONLY = (
 )
 
 
-def about(label: str, role: str = "printed") -> dict[str, Any]:
+def about(label: str, role: str = "printed") -> Fields:
     """The fields that place a claim in the paper."""
     return {"paper": "kato2023", "label": label, "role": role}
 
@@ -37,6 +39,6 @@ def cost(weights: str, arm: str) -> str:
     return f"Sum(p[x]*s[x, {arm}]^2/{weights}[x, {arm}], x)"
 
 
-def on_two_arms(first: str, second: str, u: str, v: str) -> dict[str, Any]:
+def on_two_arms(first: str, second: str, u: str, v: str) -> Fields:
     """Neyman's bound, for these standard deviations and the shares u and v."""
     return Use("kato2023/two-arm-bound", s=first, t=second, u=u, v=v)
