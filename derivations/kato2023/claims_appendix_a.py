@@ -70,7 +70,8 @@ Claim(
 Open(
     id="kato2023/proposition-a.4",
     **about("Proposition A.4"),
-    title="The strong law of large numbers for martingales",
+    title="A martingale over increasing scales U tends to 0 wherever U diverges and the scaled "
+    "conditional sizes of its steps are summable",
     reason="It is quoted from Hall and Heyde and is about infinite sample paths, so no finite "
     "computation decides it. No proof in the paper uses it.",
 )

@@ -10,9 +10,10 @@ from .setting import ALL_PAIRS, ARMS, CELLS, TABLE, about, cost
 
 Claim(
     id="kato2023/appendix-e-objective",
-    **about("Appendix E", "step"),
-    title="Maximising the least 1/(2Ω) is minimising the largest Ω",
-    reading="The second problem is a min over w of a max over the arms, where the text has min.",
+    **about("Theorem 3.6", "step"),
+    title="Appendix E: maximising the least 1/(2Ω) is minimising the largest Ω",
+    reading="The second problem is a min over w of a max over the arms, where the text has min. "
+    "The appendix proves Theorem 3.6, though its heading says 3.5.",
     misprint=True,
     indices=ARMS,
     vars={"omega[a]": "positive", "worst": "K"},
@@ -22,8 +23,8 @@ Claim(
 
 Claim(
     id="kato2023/appendix-e-pointwise",
-    **about("Appendix E", "step"),
-    title="It is enough to minimise the worst pair in each context separately",
+    **about("Theorem 3.6", "step"),
+    title="Appendix E: it is enough to minimise the worst pair in each context separately",
     scope="Contexts in which no variance exceeds the sum of the others, so that z is optimal in "
     "each. For two arms the step is valid: see kato2023/neyman-contexts.",
     depends="kato2023/variance-proportional",
@@ -61,9 +62,9 @@ SHARED = {"u[a]": "Sum(lam[a, b] + lam[b, a], b)"}
 
 Claim(
     id="kato2023/appendix-e-stationarity",
-    **about("Appendix E", "step"),
+    **about("Theorem 3.6", "step"),
     title="Equations (20) and (21) set the Lagrangian's slopes in R and in each share to 0",
-    reading="(21) is -Σ_b (λ_ab + λ_ba)·σ_a²/w_a² = γ.",
+    reading="(21) is −Σ_b (λ_ab + λ_ba)·σ_a²/w_a² = γ.",
     misprint=True,
     indices=ARMS,
     vars={**KKT, "R": "real"},
@@ -81,8 +82,8 @@ Claim(
 
 Claim(
     id="kato2023/appendix-e-stationarity-literal",
-    **about("Appendix E", "step"),
-    title="At a stationary point, -2·Σ_b λ_ab·σ_b²/w_b² = γ",
+    **about("Theorem 3.6", "step"),
+    title="Equation (21): at a stationary point, −2·Σ_b λ_ab·σ_b²/w_b² = γ",
     reading="(21) as printed. kato2023/appendix-e-stationarity mends its indices.",
     misprint=True,
     indices=ARMS,
@@ -108,8 +109,8 @@ Claim(
 
 Claim(
     id="kato2023/appendix-e-active-set",
-    **about("Appendix E", "step"),
-    title="At the optimum, the constraint of every pair binds",
+    **about("Theorem 3.6", "step"),
+    title="Appendix E: at the optimum, the constraint of every pair binds",
     scope="w is optimal, because it meets the lower bound (σ + rest)² that one arm's pairs set.",
     depends="kato2023/theorem-3.6-corrected",
     indices=ARMS,
@@ -123,9 +124,9 @@ Claim(
 
 Claim(
     id="kato2023/appendix-e-last-step",
-    **about("Appendix E", "step"),
-    title="For two arms, the last program, which makes σ²/w equal across arms, yields Neyman's "
-    "shares",
+    **about("Theorem 3.6", "step"),
+    title="Appendix E: for two arms, the last program, which makes σ²/w equal across arms, "
+    "yields Neyman's shares",
     scope="Without that constraint it does: see kato2023/neyman.",
     vars=dict.fromkeys(["s", "t", "u", "v"], "positive"),
     assume=["u + v == 1", "s^2/u == t^2/v"],

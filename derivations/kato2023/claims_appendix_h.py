@@ -8,6 +8,7 @@ from bai_verify import Claim, Use
 
 from .setting import about
 
+FLOOR = "the weights are bounded below, as Appendix G has them"
 LIMIT_PASSAGE = "The finite bound is checked; the cited results take it to the limit."
 
 Claim(
@@ -55,8 +56,9 @@ at_a_context = Claim(
     **about("Lemma H.2", "corrected"),
     corrects="kato2023/lemma-h.2",
     title="At each context, the second moment converges as fast as the weights and the means do",
-    scope="So the rate of Lemma H.2 holds when there are finitely many contexts. moment is that of "
-    "kato2023/aipw-second-moment, and effect is the gap at the context less the overall gap.",
+    scope="So the rate of Lemma H.2 holds when there are finitely many contexts, and for the "
+    "average over rounds if α < 1. moment is that of kato2023/aipw-second-moment, and effect is "
+    "the gap at the context less the overall gap.",
     vars=CONTEXT | BOUNDS,
     let=MOMENTS,
     assume=BOUNDED,
@@ -76,6 +78,7 @@ Claim(
     id="kato2023/lemma-h.3",
     **about("Lemma H.3"),
     title="The conditional variance of the score tends to Ṽ almost surely",
+    reading=f"Assumption 5.2 holds, and {FLOOR}.",
     scope="For any law of contexts, its distance from Ṽ is at most the mean of slip, which is "
     f"bounded and tends to 0 at each context under Assumption 5.2. {LIMIT_PASSAGE}",
     depends=["kato2023/aipw-second-moment", "kato2023/bounded-convergence"],
@@ -91,10 +94,10 @@ Claim(
     id="kato2023/lemma-5.9",
     **about("Lemma 5.9"),
     title="V_T, the mean distance of the summed conditional variances from 1, tends to 0",
-    reading="Assumption 5.2, which the statement leaves out, is taken to hold, with the weights "
-    "bounded below.",
-    scope="V_T is at most the average over rounds of the mean of slip[t], the bound of Lemma H.3 "
-    f"on round t, which is bounded and tends to 0 almost surely. {LIMIT_PASSAGE}",
+    reading=f"Assumption 5.2, which the statement leaves out, holds, and {FLOOR}.",
+    scope="V_T is at most the average over rounds of the mean of slip[t]. That is Lemma H.3's "
+    "bound on round t, which enters as a hypothesis, is bounded and tends to 0 almost surely. "
+    f"{LIMIT_PASSAGE}",
     depends=["kato2023/lemma-h.3", "kato2023/bounded-convergence", "kato2023/cesaro-means"],
     indices={"t": "T"},
     vars={"V": "positive"},

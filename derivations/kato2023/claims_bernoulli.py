@@ -21,7 +21,7 @@ BLEND = {
 Series(
     id="kato2023/bernoulli-divergence",
     **about("Theorem 3.5", "corrected"),
-    title="Moving a Bernoulli mean by d costs a divergence of d²/(2m(1 - m)) + O(d³)",
+    title="Moving a Bernoulli mean by d costs a divergence of d²/(2m(1 − m)) + O(d³)",
     vars={"m": "positive"},
     assume=["m < 1"],
     term="kl(m + d, m)",
@@ -77,8 +77,8 @@ Limit(
     id="kato2023/bernoulli-small-gap",
     **about("Theorem 3.5", "corrected"),
     title="As the gap closes, the least weighted divergence between Bernoulli arms, over Δ², "
-    "tends to 1/(2Ω) with σ² = m(1 - m)",
-    scope="The best arm against one rival, with shares u and 1 - u and no contexts.",
+    "tends to 1/(2Ω) with σ² = m(1 − m)",
+    scope="The best arm against one rival, with shares u and 1 − u and no contexts.",
     depends=["kato2023/bernoulli-change-of-measure", "kato2023/bernoulli-quadratic"],
     vars={"m": "positive", "u": "positive"},
     assume=["m < 1", "u < 1"],

@@ -41,10 +41,13 @@ ONE_SD = {"s": "positive", "w[a]": "positive", "R": "positive", "best": "K"}
 Claim(
     id="kato2023/uniform-is-optimal",
     **about("Section 3.2"),
-    title="With equal variances, uniform sampling with sample means is optimal",
+    title="With equal variances, no fixed shares beat equal ones when arms are ranked by sample "
+    "means",
     reading="Optimal as Theorem 3.5 has it: no fixed shares do better on the instance.",
-    scope="Gaussian rewards, equal gaps and no contexts. Sample means under fixed shares then have "
-    "the exponent 1/(2R), where R is the best arm's worst pair.",
+    scope="Gaussian rewards, equal gaps and no contexts. Sample means under fixed shares then "
+    "have the exponent 1/(2R), where R is the best arm's worst pair. It takes three arms to "
+    "fail. In the worst case over which arm is best, equal shares are optimal: see "
+    "kato2023/uniform-is-minimax.",
     depends="kato2023/sample-mean-rate",
     indices=ARMS,
     vars=ONE_SD,
@@ -60,6 +63,7 @@ Claim(
     **about("Section 3.2", "corrected"),
     title="Under fixed shares, two Gaussian sample means swap at the rate Δ²/(2Ω)",
     scope="After T rounds, each sample mean has the law of a mean of T copies of M1 or M2.",
+    depends="kato2023/gaussian-sums",
     vars={**dict.fromkeys(["s1", "s2", "u", "v", "gap"], "positive"), "rate": "real"},
     laws={"M1": "Normal(gap, s1/sqrt(u))", "M2": "Normal(0, s2/sqrt(v))"},
     let={"omega": "s1^2/u + s2^2/v", "t": "gap/omega", "Z": "M1 - M2"},
@@ -71,9 +75,10 @@ Claim(
 Claim(
     id="kato2023/uniform-with-contexts",
     **about("Section 3.2"),
-    title="With equal variances and uniform sampling, sample means have the variance Ω that the "
-    "bound asks for",
-    scope="Two Gaussian arms whose common conditional mean is m or -m, with equal chances.",
+    title="With equal variances, uniform sampling with sample means stays optimal when the means "
+    "vary with the context",
+    reading="Optimal is read as reaching the variance Ω of Theorem 3.5 at a vanishing gap.",
+    scope="Two Gaussian arms whose common conditional mean is m or −m, with equal chances.",
     vars={"m": "real", "s": "positive"},
     laws={"X": {-1: "1/2", 1: "1/2"}, "Y": "Normal(m*X, s)"},
     goal="2*Var[Y]/(1/2) <= 2*s^2/(1/2)",
@@ -99,7 +104,7 @@ Claim(
 Claim(
     id="kato2023/equal-variances-known-best",
     **about("Section 3.2", "corrected"),
-    title="With equal variances and the best arm known, the least worst pair is (1 + √(K - 1))²σ², "
+    title="With equal variances and the best arm known, the least worst pair is (1 + √(K − 1))²σ², "
     "which beats uniform sampling from K = 3 on",
     scope="Every K ≥ 3, without contexts. kato2023/theorem-3.6-corrected attains it.",
     corrects="kato2023/uniform-is-optimal",

@@ -92,12 +92,13 @@ Claim(
 Claim(
     id="kato2023/theorem-3.5-gaussian",
     **about("Theorem 3.5", "corrected"),
-    title="For Gaussian rewards with fixed variances and free conditional means, the error rate "
-    "of a consistent and invariant strategy is at most Δ²/(2Ω), for each rival",
+    title="If rewards are Gaussian, variances are fixed and conditional means may move freely, a "
+    "consistent and invariant strategy's error rate is at most Δ²/(2Ω), for each rival",
     scope="The bound at every budget T, for any finite law of the context. L is the likelihood "
     "ratio of the nearest alternative, where gap is anything above the true gap. There the "
     "strategy's shares are k1 and k2, and it gives up the true best arm (Z > 0) with chance q. "
-    "As T grows, consistency takes q to 1 and invariance takes drift to 0.",
+    "The divergence that Lemma B.2 gives enters as a hypothesis. As T grows, consistency takes q "
+    "to 1 and invariance takes drift to 0; that last step is not formal.",
     corrects=["kato2023/theorem-3.5", "kato2023/theorem-3.6-two-arm-bound"],
     depends=["kato2023/gaussian-change-of-measure-contexts", "kato2023/lemma-b.2"],
     indices={"x": "M"},
@@ -119,7 +120,8 @@ Claim(
     scope="The bound at every budget T. L is the likelihood ratio of the alternative that moves "
     "each mean in proportion to its σ, where gap is anything above the true gap. There the "
     "strategy expects n draws of the first arm, and gives up the true best arm (Z > 0) with "
-    "chance q. As T grows, consistency takes q to 1.",
+    "chance q. The divergence that Lemma B.2 gives enters as a hypothesis. As T grows, "
+    "consistency takes q to 1; that last step is not formal.",
     depends=["kato2023/gaussian-divergence", "kato2023/lemma-b.2"],
     random=HISTORY,
     vars={**dict.fromkeys(["s", "t", "gap"], "positive"), **BUDGET, "n": "nonnegative"},
@@ -133,10 +135,11 @@ Claim(
 Claim(
     id="kato2023/proposition-3.7-literal",
     **about("Proposition 3.7"),
-    title="With two Gaussian arms, -log P(error)/T is at most Δ²/(2(σ₁ + σ₂)²) at every budget",
+    title="With two Gaussian arms, −log P(error)/T is at most Δ²/(2(σ₁ + σ₂)²) at every budget",
     reading="As printed, with no limit in T. kato2023/proposition-3.7 has the limit.",
     misprint=True,
     scope="n draws of each arm, ranked by their sample means M1 and M2.",
+    depends="kato2023/gaussian-sums",
     vars={"s": "positive", "t": "positive", "gap": "positive", "n": "positive_integer"},
     laws={"M1": "Normal(gap, s/sqrt(n))", "M2": "Normal(0, t/sqrt(n))"},
     goal="-log(P[M1 <= M2])/(2*n) <= gap^2/(2*(s + t)^2)",

@@ -67,7 +67,7 @@ Claim(
 hazard = Claim(
     id="kato2023/gaussian-hazard",
     **about("Theorem 5.6", "corrected"),
-    title="Φ(−u)·exp(u + u²/2) increases for u ≥ 0, as the hazard rate is at most 1 + u",
+    title="Φ(−u)·exp(u + u²/2) increases for u ≥ 0",
     vars={"lam": "nonnegative", "u": "nonnegative"},
     assume=["lam <= u"],
     using=[Use(sandwich, u="u")],

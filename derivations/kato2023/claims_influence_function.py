@@ -36,8 +36,8 @@ def _mean(first: Observed, second: Observed = ONE) -> str:
 Claim(
     id="kato2023/lemma-b.8",
     **about("Lemma B.8"),
-    title="The AIPW residual is the efficient influence function: it is itself a score, and its "
-    "product with any score has the mean by which that score moves the gap",
+    title="The centred AIPW score ψ is efficient: it is itself a score, and its product with any "
+    "score has the mean by which that score moves the gap",
     reading="The arm drawn ranges over all arms, and the model is unrestricted.",
     misprint=True,
     scope="Any finite law of the context. g1, g2 and h, once centred, are any scores for the two "

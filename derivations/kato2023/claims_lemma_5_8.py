@@ -38,8 +38,10 @@ Claim(
     id="kato2023/lemma-5.8",
     **about("Lemma 5.8"),
     title="For every C0, Condition A holds with a C1 that depends only on C0 and the clips",
-    scope="Two arms with the true means and weights 1/2, where √T·ξ is the noise over its standard "
-    "deviation. Taken at C0 = 2√2. Dropping the absolute value only weakens the statement.",
+    scope="Two arms with the true means and weights 1/2, whose noise has a rare jump of size b; "
+    "the constants of Assumptions 3.1 and 5.1 are free of b. Taken at C0 = 2√2. Dropping the "
+    "absolute value only weakens the statement. It holds for small C0, which is all that the "
+    "paper goes on to use.",
     depends=model,
     vars={"b": "positive"},
     constants={"C1": "positive"},

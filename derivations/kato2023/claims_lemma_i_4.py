@@ -66,7 +66,7 @@ one_round = Claim(
 product = Claim(
     id="kato2023/stuck-product-mgf",
     **about("Lemma I.4", "corrected"),
-    title="In the counterexample, the product of the rounds' own is at most exp(λ²/2 + 12λ²/√T)",
+    title="In the counterexample, the product of the E exp(λξ) is at most exp(λ²/2 + 12λ²/√T)",
     scope="M[t] is round t's generating function, and p[t] the chance that it is stuck.",
     depends=[one_round, "kato2023/stuck-rounds"],
     indices={"t": "T"},
@@ -114,7 +114,8 @@ Claim(
 Claim(
     id="kato2023/lemma-i.4-limit",
     **about("Lemma I.4", "step"),
-    title="A bounded excess variance that vanishes almost surely has exponential moment exp(ελ²)",
+    title="A bounded excess variance that vanishes almost surely has an exponential moment of at "
+    "most exp(ελ²)",
     scope="The last round of the counterexample, which is stuck with probability 1/T and then has "
     "an excess of 9/16. Taken at ε = 1/8 and at the largest λ allowed, reach·√T.",
     vars={"T": "positive_integer"},

@@ -70,7 +70,7 @@ Claim(
 Claim(
     id="kato2023/entropy-remainder",
     **about("Lemma B.6", "corrected"),
-    title="For |y| ≤ 1/2, (1 + y)·log(1 + y) is within y⁴/4 of y + y²/2 - y³/6, and above it",
+    title="For |y| ≤ 1/2, (1 + y)·log(1 + y) is within y⁴/4 of y + y²/2 − y³/6, and above it",
     vars={"y": "real"},
     let={"remainder": "(1 + y)*log(1 + y) - y - y^2/2 + y^3/6"},
     assume=["-1/2 <= y <= 1/2"],

@@ -37,7 +37,7 @@ Claim(
 Claim(
     id="kato2023/example-bernoulli-corrected",
     **about("Section 3.1", "corrected"),
-    title="A Bernoulli variance moves by Δ(1 - 2m) - Δ², which is O(Δ), and o(Δ) only at m = 1/2",
+    title="A Bernoulli variance moves by Δ(1 − 2m) − Δ², which is O(Δ), and o(Δ) only at m = 1/2",
     corrects="kato2023/example-bernoulli",
     vars={"m": "positive", "gap": "positive"},
     laws=COINS,
@@ -70,8 +70,8 @@ Claim(
 Claim(
     id="kato2023/hardest-case",
     **about("Section 3.1"),
-    title="Among gaps up to Δ₀, the bound is largest when every rival's mean is μ* - Δ₀",
-    reading="The rivals' means are μ* - Δ₀, where the text has μ* = Δ₀.",
+    title="Among gaps up to Δ₀, the bound is largest when every rival's mean is μ* − Δ₀",
+    reading="The rivals' means are μ* − Δ₀, where the text has μ* = Δ₀.",
     misprint=True,
     scope="For each allocation: whatever is below every Δ²/(2Ω) is below every Δ₀²/(2Ω).",
     indices=ARMS,

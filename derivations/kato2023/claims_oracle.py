@@ -45,9 +45,9 @@ Open(
     id="kato2023/remark-clt",
     **about("Section 5.2"),
     title="At gaps of order 1/√T, the tail bound gives the martingale central limit theorem",
-    reason="The remark is informal. A one-sided bound with a free constant does not fix a limit "
-    "law (kato2023/remark-clt-one-sided), though the oracle does have the Gaussian limit "
-    "(kato2023/remark-clt-oracle).",
+    reason="The remark is informal. Laws that are not standard Gaussian meet the same upper "
+    "bound (kato2023/remark-clt-one-sided), so it cannot identify a limit. The oracle does have "
+    "the Gaussian limit (kato2023/remark-clt-oracle).",
 )
 
 Claim(

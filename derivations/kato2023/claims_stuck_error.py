@@ -8,7 +8,8 @@ from .stuck import COUNT, RUN, SPREAD, tail_floor
 Claim(
     id="kato2023/stuck-tail",
     **about("Theorem 5.3", "corrected"),
-    title="The counterexample's scores fall y short of their mean at least Φ(−y/√(5T))/(20T) often",
+    title="The counterexample's scores fall y short of their mean with probability at least "
+    "Φ(−y/√(5T))/(20T)",
     scope="Only runs that are stuck throughout are counted. With y = TΔ the wrong arm is chosen.",
     depends=["kato2023/stuck-scores", "kato2023/gaussian-sums"],
     vars={"T": "positive_integer", "gap": "positive", "y": "positive", "chance": "positive"},

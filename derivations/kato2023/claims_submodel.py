@@ -11,7 +11,7 @@ from .setting import about
 Limit(
     id="kato2023/submodel-keeps-variance",
     **about("Theorem 3.5", "step"),
-    title="Equation (6): the tilted family stays in the class, so a variance moves by o(ε)",
+    title="Equation (6): the tilt moves a variance by o(ε), as Definition 3.2 requires",
     scope="Two arms with equal shares and the same skewed, bounded rewards, without contexts.",
     laws={name: {-1: "1/3", 0: "1/2", 2: "1/6"} for name in ("Y1", "Y2")},
     let={
@@ -28,7 +28,7 @@ Limit(
 Claim(
     id="kato2023/submodel-keeps-contexts",
     **about("Theorem 3.5", "step"),
-    title="Equation (6): the tilted family stays in the class, so the context keeps its law",
+    title="Equation (6): the tilt keeps the law of the context, as Definition 3.2 requires",
     scope="Two arms with equal shares and noise ±1. The gap is d or 0, by the context.",
     vars={"eps": "real", "d": "positive"},
     laws={"X": "Bernoulli(1/2)", **{name: {-1: "1/2", 1: "1/2"} for name in ("N1", "N2")}},

@@ -8,8 +8,8 @@ Cited(
     id="kato2023/cramer",
     **about("Theorem 3.5", "corrected"),
     source="Cramér's theorem",
-    title="A mean of n independent copies of Z is at most 0 with probability exp(-n·rate + o(n))",
-    scope="At a tilt t, mgf stands for E[exp(-t·Z)] and slope for E[Z·exp(-t·Z)]. Every tilt "
+    title="A mean of n independent copies of Z is at most 0 with probability exp(−n·rate + o(n))",
+    scope="At a tilt t, mgf stands for E[exp(−t·Z)] and slope for E[Z·exp(−t·Z)]. Every tilt "
     "bounds the rate from below, and one at which the slope vanishes gives it exactly.",
     vars={"rate": "real", "t": "nonnegative", "mgf": "positive", "slope": "real"},
     goal="rate >= -log(mgf) and (slope != 0 or rate == -log(mgf))",
@@ -29,7 +29,8 @@ Cited(
     source="the extreme value theorem and the Karush-Kuhn-Tucker conditions",
     title="A quadratic form has a maximum where a sphere meets a box, and multipliers there",
     scope="v stands for a point that maximises vᵀGv subject to ‖v‖² = n and low ≤ v ≤ 1. The "
-    "multipliers of those three constraints are level, down and up.",
+    "multipliers of those three constraints are level, down and up. The hypotheses keep the set "
+    "nonempty and give Abadie's constraint qualification, which is taken with the citation.",
     indices={"a": "K", "b": "K"},
     vars={
         "G[a, b]": "real",

@@ -1,11 +1,11 @@
 """Theorem 3.5 and the two-arm bounds that follow from it fail for skewed rewards.
 
 There are two arms and no contexts. A reward is Y plus uniform noise on (-1/4, 1/4), which gives it
-a density. Y is -1, 0 or 2, with variance 1 and any mean in [-1/2, 1/2], which makes a
-location-shift class in the sense of Definition 3.8. The strategy draws the arms in turn, so it is
-invariant. It rounds the noise away and recommends the arm that gave -1 less often. Z is the
-evidence for the first arm from one pair of rounds. Since the variance is known, the shape of the
-rewards says more about their mean than their average does.
+a density. Y is -1, 0 or 2, with variance 1 and any mean in [-1/2, 1/2]. The variance is fixed, so
+the class meets Definition 3.2. The strategy draws the arms in turn, so it is invariant. It rounds
+the noise away and recommends the arm that gave -1 less often. Z is the evidence for the first arm
+from one pair of rounds. Since the variance is known, the squares of the rewards say something of
+their mean, and counting makes use of that.
 """
 
 from bai_verify import Claim, Use
@@ -36,6 +36,25 @@ Claim(
     assume=["-1/2 <= m1 <= 1/2", "-1/2 <= m2 <= 1/2"],
     goal="E[Y1] == m1 and E[Y2] == m2 and Var[Y1] == 1 and Var[Y2] == 1"
     " and P[Y1 == -1] > 0 and P[Y1 == 0] > 0 and P[Y1 == 2] > 0 and (m1 <= m2 or E[Z] > 0)",
+)
+
+Claim(
+    id="kato2023/skewed-rule-any-law",
+    **about("Theorem 3.5", "corrected"),
+    title="Counting the value −1 ranks the arms by their means of 2Y − Y², which orders any two "
+    "laws of variance 1 as their means do",
+    scope="Means in [−1/2, 1/2]. So the strategy's consistency comes from the known variance, "
+    "and not from the three-point support.",
+    depends="kato2023/weak-law",
+    vars={"y": "real"},
+    random={"Y1": "real", "Y2": "real"},
+    assume=[
+        "y == -1 or y == 0 or y == 2",
+        "Var[Y1] == 1 and Var[Y2] == 1",
+        "-1/2 <= E[Y2] < E[Y1] <= 1/2",
+    ],
+    example={"y": 0, "P@1": "1/2", "Y1@0": "-1/2", "Y1@1": "3/2", "Y2@0": -1, "Y2@1": 1},
+    goal="2*y - y^2 == -3*Ind(y == -1) and E[2*Y1 - Y1^2] > E[2*Y2 - Y2^2]",
 )
 
 INSTANCE: Fields = {
@@ -85,9 +104,10 @@ for name, label, bound in [
         **about(label),
         title="In any locally location-shift class, no consistent and invariant strategy has a "
         f"small-gap exponent above {bound}",
-        scope="What the bound implies for one strategy on two arms with skewed rewards, whose "
-        "error rate is at least -log(mgf)/2 by Cramér's theorem. For Gaussian rewards the bound "
-        "holds: see kato2023/theorem-3.5-gaussian.",
+        scope="What the bound implies for one strategy on two arms without contexts. The class "
+        "is a family of skewed laws with one known variance, on which the strategy is "
+        "consistent; its error rate is at least −log(mgf)/2, by Cramér's theorem. For Gaussian "
+        "rewards the bound holds: see kato2023/theorem-3.5-gaussian.",
         depends=["kato2023/skewed-class", "kato2023/skewed-rate", "kato2023/neyman-exponent"],
         vars={"gap": "positive", "slack": "positive"},
         constants={"small(slack)": "positive"},

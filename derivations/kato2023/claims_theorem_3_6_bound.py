@@ -87,7 +87,7 @@ Claim(
     title="With three or more arms, no consistent and invariant strategy has a small-gap exponent "
     "above 1/(2ΣE[σ²])",
     scope="What the bound implies for one fixed design on three Gaussian arms with two contexts. "
-    "Its error rate is at least the smaller -log(mgf), by Cramér's theorem and the union bound.",
+    "Its error rate is at least the smaller −log(mgf), by Cramér's theorem and the union bound.",
     depends=["kato2023/fixed-design-is-consistent", "kato2023/fixed-design-rate"],
     vars={"gap": "positive", "slack": "positive"},
     constants={"small(slack)": "positive"},

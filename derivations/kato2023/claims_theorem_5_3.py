@@ -15,6 +15,10 @@ FLOOR = (
     "The error probability is replaced by the lower bound of kato2023/stuck-tail, and the limit "
     "is given a slack of Δ²/100; both only weaken the statement."
 )
+CONTRIVED = (
+    "Section 4.2 allows any convergent estimates; plain sample moments are not shown to fail "
+    "(kato2023/theorem-5.3-sample-moments)."
+)
 SMALL = "1/(1 + 100*c + 1/largest)"
 COUNTEREXAMPLE: Fields = {
     "vars": {"gap": "positive", "T": "positive_integer"},
@@ -46,8 +50,9 @@ IN_THE_LIMIT: Fields = {
 Claim(
     id="kato2023/theorem-5.3",
     **about("Theorem 5.3"),
-    title="With any estimates that meet Assumption 5.2, the error rate is Δ²/(2Ṽ) − O(Δ³)",
-    scope=f"{DESIGN} Sample means follow. {FLOOR}",
+    title="With any estimates that meet Assumption 5.2, the error falls at a rate of at least "
+    "Δ²/(2Ṽ) − O(Δ³)",
+    scope=f"{DESIGN} Sample means follow. {FLOOR} {CONTRIVED}",
     depends=[*ASSUMPTIONS, "kato2023/stuck-recovers"],
     **COUNTEREXAMPLE,
     **WITH_REMAINDER,
@@ -57,7 +62,7 @@ Claim(
     id="kato2023/corollary-5.4",
     **about("Corollary 5.4"),
     title="As the gap vanishes, the exponent of RS-AIPW is at least 1/(2Ω)",
-    scope=f"{DESIGN} The gap is the same at every context, so Ω = Ṽ. {FLOOR}",
+    scope=f"{DESIGN} The gap is the same at every context, so Ω = Ṽ. {FLOOR} {CONTRIVED}",
     depends=[*ASSUMPTIONS, "kato2023/stuck-recovers"],
     **COUNTEREXAMPLE,
     **IN_THE_LIMIT,
@@ -68,7 +73,7 @@ Claim(
     **about("Corollary 5.5"),
     title="Without contexts, the exponent of RS-AIPW is at least 1/(2Ω) as the gap vanishes",
     scope="Two Gaussian arms with Ω = 4, and estimates that are wrong for a time that is set by "
-    f"the two forced rewards. {FLOOR}",
+    f"the two forced rewards. {FLOOR} {CONTRIVED}",
     reading="The o(1) is read as a limit in the gap, and the variances as marginal.",
     depends=[*ASSUMPTIONS, "kato2023/stuck-recovers", "kato2023/stuck-without-contexts"],
     **COUNTEREXAMPLE,
@@ -78,7 +83,10 @@ Claim(
 Claim(
     id="kato2023/corollary-5.7",
     **about("Corollary 5.7"),
-    title="Under Conditions A, B and C, one comparison errs at the rate Δ²/(2Ṽ) − O(Δ³)",
+    title="Under Conditions A, B and C, one comparison's error falls at a rate of at least "
+    "Δ²/(2Ṽ) − O(Δ³)",
+    reading="The constant c is free of the gap, as Theorem 5.3 says and needs. If c may depend "
+    "on the gap, the bound can be made negative and says nothing.",
     scope=f"{DESIGN} The true means follow. Condition B is the cap on the gap. {FLOOR}",
     depends=[*ASSUMPTIONS, "kato2023/lemma-5.8-corrected", "kato2023/stuck-variance-settles"],
     **COUNTEREXAMPLE,
@@ -88,7 +96,7 @@ Claim(
 Open(
     id="kato2023/theorem-5.3-sample-moments",
     **about("Theorem 5.3"),
-    title="The rate holds at least for Algorithm 1 with plain sample moments",
+    title="The rate Δ²/(2Ṽ) − O(Δ³) holds when Algorithm 1 uses plain sample moments",
     reason="Neither this nor a counterexample is checked. With Laplace rewards it appears to fail: "
     "one outlier, whose cost is below exponential, holds a variance estimate at the clip for the "
     "whole run. The finite part of that is kato2023/outlier-pins-variance; the change of measure "

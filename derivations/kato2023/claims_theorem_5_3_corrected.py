@@ -17,7 +17,8 @@ Claim(
     id="kato2023/theorem-5.3-oracle",
     **about("Theorem 5.3", "corrected"),
     corrects=FAILED,
-    title="With fixed weights and means, a comparison errs at most exp(−T(d²/2 − c·d³)), d = Δ/√Ṽ",
+    title="With fixed weights and means, a comparison errs with probability at most exp(−T(d²/2 "
+    "− c·d³)), where d = Δ/√Ṽ",
     scope="Every T and any law that meets Condition A, for independent rounds and no forced ones. "
     "x[t] is C0 times the standardised shortfall of the score, and c is 2·C1²/C0³.",
     indices={"t": "T"},

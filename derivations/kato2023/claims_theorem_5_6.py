@@ -36,9 +36,9 @@ Claim(
     id="kato2023/theorem-5.6",
     **about("Theorem 5.6"),
     title="Under Condition A, P[Z ≤ −u]/Φ(−u) is at most c₁u·exp(c₂(u³/√T + u²V_T + …))",
-    scope=f"{DESIGN} The true means follow. Taken at T = u⁸, ε = 1 and α = 1/2, in logarithms. The "
-    "tail is replaced by its lower bound and V_T by its upper bound, which only weakens the "
-    "statement. Condition A fixes the constant reach.",
+    scope=f"{DESIGN} The true means follow. Taken at T = u⁸, ε = 1 and α = 1/2, in logarithms. "
+    "The tail is replaced by its lower bound and V_T by its upper bound, which only weakens the "
+    "statement. reach·√T is the largest u allowed, whatever the constants of Condition A.",
     depends=[
         "kato2023/stuck-tail",
         "kato2023/stuck-bounds",

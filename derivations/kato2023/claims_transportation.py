@@ -60,7 +60,8 @@ Claim(
 Claim(
     id="kato2023/lemma-b.2",
     **about("Lemma B.2"),
-    title="The mean log-likelihood ratio a round is each arm's own, weighted by its mean share",
+    title="The mean log-likelihood ratio per round is the sum of the arms' own, each weighted by "
+    "its mean share",
     scope="Any finite law of the context. Given context x, drawn[t, x, a] flags arm a in round t, "
     "by any rule, and ratio[x, a] is the log-likelihood ratio of a reward that is not yet seen.",
     indices={"t": "T", "x": "M", "a": "K"},
@@ -75,7 +76,7 @@ Claim(
 Claim(
     id="kato2023/binary-entropy",
     **about("Lemma B.5", "corrected"),
-    title="kl(q, p) is at least q·log(1/p) - log 2",
+    title="kl(q, p) is at least q·log(1/p) − log 2",
     vars={"q": "positive", "p": "positive"},
     assume=["q < 1", "p < 1"],
     using=[
@@ -106,9 +107,10 @@ Claim(
     title="A consistent and invariant strategy's error rate is at most the divergence to any "
     "alternative, weighted by one allocation that serves for all alternatives",
     reading="The alternatives lie in the class, and keep the law of the context.",
-    scope="The bound at every budget T, with finitely many cells i (a context and an arm). As T "
-    "grows, consistency takes q to 1 and invariance takes drift to 0. D[i] is the cell's "
-    "divergence times its context's probability, and kappa its share under the alternative.",
+    scope="The bound at every budget T, with finitely many cells i (a context and an arm). D[i] "
+    "is the cell's divergence times its context's probability, kappa its share under the "
+    "alternative, and w under the true model. Lemma B.2 enters as a hypothesis. As T grows, "
+    "consistency takes q to 1 and invariance takes drift to 0; that last step is not formal.",
     depends="kato2023/lemma-b.2",
     indices={"i": "n"},
     random=HISTORY,

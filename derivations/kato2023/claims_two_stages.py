@@ -24,9 +24,12 @@ VARIANCE = f"Var[{score('0', '0')}]"
 Claim(
     id="kato2023/two-stages",
     **about("Section 7.2"),
-    title="A two-stage design is optimal whenever both stages grow without bound",
-    scope="Two Gaussian arms at a vanishing gap, where being optimal means reaching the Neyman "
-    "variance. Both stages grow when the pilot takes a fixed share.",
+    title="RS-AIPW with one update of its weights is optimal whenever both stages grow without "
+    "bound",
+    reading="Optimal is read as reaching the Neyman variance at a vanishing gap.",
+    scope="Two Gaussian arms, and a uniform pilot on a fixed share of the budget, so that both "
+    "stages grow. The variance is compared, not the error rate. A pilot whose share vanishes "
+    "does reach the optimum: see kato2023/two-stages-corrected.",
     **SETTING,
     goal=f"{VARIANCE} <= (s1 + s2)^2",
     witness={"s1": 1, "s2": 3, "f": "1/2"},

@@ -1,4 +1,4 @@
-"""Corollary A.2: a lower bound on D, the denominator of the 2SLS error.
+"""Corollary A.2: how small D, which divides the 2SLS error, can be.
 
 setting.py has the symbols. A share p0 of the agents complies, and n00 counts the rounds with
 z = x = 0.
@@ -36,7 +36,7 @@ Claim(
 
 Claim(
     **about("corollary-a.2-full-compliance", "Corollary A.2"),
-    title="If everyone complies, D = n·z̄(1 - z̄)",
+    title="If everyone complies, D = n·z̄(1 − z̄)",
     indices=ROUNDS,
     vars={"z[i]": "real"},
     let={"x[i]": "z[i]", **COVARIATION},
@@ -69,7 +69,7 @@ Claim(
 
 Claim(
     **about("corollary-a.2", "Corollary A.2"),
-    title="With probability 1 - δ, D ≥ z̄·(np(1 - z̄) - √(n(1 - z̄)·ln(1/δ)/2)) at compliance p",
+    title="With probability 1 − δ, D ≥ z̄·(np(1 − z̄) − √(n(1 − z̄)·ln(1/δ)/2)) at compliance p",
     reading="As in the proof, agents who do not comply always take the treatment, and z̄ is the "
     "share of rounds that recommend it.",
     scope="Every n, with recommendations fixed before the sample is drawn.",
@@ -97,7 +97,7 @@ Claim(
 
 Claim(
     **about("corollary-a.2-never-takers", "Corollary A.2", "corrected"),
-    title="The bound does not carry over to agents who never take the treatment",
+    title="The bound on |D| can fail if those who do not comply never take the treatment",
     scope="One example: 100 rounds, of which 10 recommend the treatment and K of those are "
     "followed; half of the agents comply, and δ = 0.05.",
     laws={"K": "Binomial(10, 1/2)"},

@@ -27,9 +27,9 @@ from .setting import (
 
 Claim(
     **about("lemma-3.1", "Lemma 3.1"),
-    title="Type 0 follows the sampling stage if ρ ≥ 1 + 4(m + νp)/p",
+    title="Type 0 follows the sampling stage if ρ ≥ 1 + 4(m + νp)/p, where m = −E θ and p = P[ξ₀]",
     scope=f"{RECONSTRUCTED} Two-point priors and no noise, which is enough to refute it. It needs "
-    "a cost ν > 0. The lemma also invokes an assumption from the main text: if that is E θ ≤ -ν, "
+    "a cost ν > 0. The lemma also invokes an assumption from the main text: if that is E θ ≤ −ν, "
     "it excludes this witness.",
     vars={**TWO_POINTS, "rho": "positive", "nu": "nonnegative", "phi": "real", **LEVEL},
     laws={"theta": TWO_POINT_PRIOR, "Q": EXPLORES},
@@ -54,7 +54,7 @@ FLAG = "xi == 0 or xi == 1"
 Claim(
     **about("lemma-3.1-exact", "Lemma 3.1", "corrected"),
     **ANY_OPENING,
-    title="Type 0 follows at cost ν exactly if E[θ - ν; ξ₀] > 0 and ρ ≥ 1 + (m + ν)/E[θ - ν; ξ₀]",
+    title="Type 0 follows at cost ν exactly if E[θ − ν; ξ₀] > 0 and ρ ≥ 1 + (m + ν)/E[θ − ν; ξ₀]",
     scope=f"{RECONSTRUCTED} Any prior and any noise, for an agent who takes the control unadvised.",
     corrects=ref("lemma-3.1"),
     vars={"rho": "positive", "nu": "nonnegative"},
@@ -79,7 +79,7 @@ WORLD = {"Upsilon": "nonnegative", "nu": "nonnegative", "r": "real", **LEVEL}
 DRAWN = {"theta": "real", "shift": "real", "noise": "real"}
 HYPOTHESES = ["-1 <= theta <= 1", "shift <= 2*Upsilon", "P[noise > r] <= delta", "delta < p/8"]
 ANY_NOISE = (
-    "Any prior on [-1, 1]. The lead is θ plus the differences in mean shift and in mean noise, and "
+    "Any prior on [−1, 1]. The lead is θ plus the differences in mean shift and in mean noise, and "
     f"{ref('lemma-3.1-noise')} bounds the latter for any sub-Gaussian noise."
 )
 
@@ -108,7 +108,8 @@ Claim(
 
 Claim(
     **about("lemma-3.1-gain", "Lemma 3.1", "step"),
-    title="(31): on ξ₀ the agent gains E[θ - ν; ξ₀] ≥ p/4, given δ < p/8",
+    title="(31): on ξ₀ the agent gains E[θ − ν; ξ₀] ≥ p/4, given δ < p/8",
+    reading="The second allowance in the bar has ℓ1, as in (25); the later displays repeat ℓ0.",
     scope=f"{ANY_NOISE} Proved directly, since the printed route through (30) has a gap.",
     random=DRAWN,
     vars=WORLD,
@@ -152,7 +153,7 @@ Claim(
 
 Claim(
     **about("lemma-3.1-printed-suffices", "Lemma 3.1", "corrected"),
-    title="The printed condition implies the exact one if E θ ≤ -ν and E[θ - ν; ξ₀] ≥ p/2",
+    title="The printed condition implies the exact one if E θ ≤ −ν and E[θ − ν; ξ₀] ≥ p/2",
     scope="The second hypothesis holds when there is no noise. `gain` is that mean.",
     vars={"m": "real", "p": "positive", "gain": "real", "nu": "nonnegative"},
     assume=["m >= nu", "gain >= p/2"],
@@ -162,7 +163,7 @@ Claim(
 Claim(
     **about("lemma-3.1-delta", "Lemma 3.1", "corrected"),
     title="Lemma 3.1 needs its proof's δ < p/8: without it there is a world where no ρ is enough",
-    scope=f"{RECONSTRUCTED} θ is 1 with probability 0.001 and else -1, with standard normal noise, "
+    scope=f"{RECONSTRUCTED} θ is 1 with probability 0.001 and else −1, with standard normal noise, "
     "ℓ0 = ℓ1 = 1, δ = 0.1, and no cost or confounding.",
     vars={"rho": "positive"},
     laws={

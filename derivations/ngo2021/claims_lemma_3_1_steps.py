@@ -25,9 +25,22 @@ LAWS = {"theta": TWO_POINT_PRIOR, "Q": EXPLORES}
 
 Claim(
     **about("claim-a.3", "Claim A.3"),
+    title="If E θ ≤ 0 and E[θ; z = 1] ≥ 0, then E[θ; z = 0] is at most 0, and negative if E θ is",
+    misprint=True,
+    reading="The < of the statement is read as the ≤ that its proof reaches, which is all that "
+    "Lemma 3.1 needs. E θ ≤ 0 is taken from the proof.",
+    scope="Any joint law of θ and the recommendation.",
+    random={"theta": "real", "z": "real"},
+    assume=["z == 0 or z == 1", "E[theta] <= 0", "E[theta*z] >= 0"],
+    goal="E[theta*(1 - z)] <= 0 and (E[theta] == 0 or E[theta*(1 - z)] < 0)",
+)
+
+Claim(
+    **about("claim-a.3-literal", "Claim A.3"),
     title="If E θ ≤ 0 and E[θ; z = 1] ≥ 0, then E[θ; z = 0] is strictly negative",
-    scope="It fails only where both hypotheses hold with equality. The proof derives ≤, which is "
-    "all that Lemma 3.1 needs.",
+    misprint=True,
+    reading="To the letter, with < where the proof has ≤.",
+    scope="It fails only where both hypotheses hold with equality.",
     vars={**TWO_POINTS, "rho": "positive", "nu": "nonnegative"},
     laws=LAWS,
     let=NOISELESS_OPENING,
@@ -38,17 +51,8 @@ Claim(
 )
 
 Claim(
-    **about("claim-a.3-corrected", "Claim A.3", "corrected"),
-    title="Under any law E[θ; z = 0] is at most 0, and negative if E θ is",
-    corrects=ref("claim-a.3"),
-    random={"theta": "real", "z": "real"},
-    assume=["z == 0 or z == 1", "E[theta] <= 0", "E[theta*z] >= 0"],
-    goal="E[theta*(1 - z)] <= 0 and (E[theta] == 0 or E[theta*(1 - z)] < 0)",
-)
-
-Claim(
     **about("lemma-3.1-xi-is-likely", *STEP),
-    title="(25): ξ₀ has probability at least 1 - δ",
+    title="(25): ξ₀ has probability at least 1 − δ",
     scope=f"{NO_NOISE} The proof uses this level only for its clean event.",
     vars={**TWO_POINTS, "nu": "nonnegative", **LEVEL},
     laws={"theta": TWO_POINT_PRIOR},
@@ -61,7 +65,7 @@ Claim(
 
 Claim(
     **about("lemma-3.1-decomposition", *STEP),
-    title="E[θ; z = 1] = (1 - 1/ρ)·E[θ; ξ₀] - m/ρ",
+    title="E[θ; z = 1] = (1 − 1/ρ)·E[θ; ξ₀] − m/ρ",
     misprint=True,
     reading="An exploring round gets z = 1; the note beside the display says z = 0.",
     scope=f"{RECONSTRUCTED} Any prior and any noise.",
@@ -89,7 +93,7 @@ Claim(
 
 Claim(
     **about("lemma-3.1-solve-for-rho", *STEP),
-    title="Solved for ρ, that inequality is ρ ≥ 1 + (m + φp)/(E[θ; ξ₀] - φp)",
+    title="E[θ; z = 1] ≥ φ·P[ξ₀] holds exactly if ρ ≥ 1 + (m + φp)/(E[θ; ξ₀] − φp)",
     reading="The denominator is positive, as (31) goes on to show.",
     vars={"rho": "positive", "m": "real", "p": "positive", "moment": "real", "phi": "real"},
     let={
@@ -109,7 +113,7 @@ CLEAN = {
 
 Claim(
     **about("lemma-3.1-clean-event", *STEP),
-    title="(26), (27): both noise means are within their allowances with probability 1 - δ",
+    title="(26), (27): both noise means are within their allowances with probability 1 − δ",
     scope="ℓ0 = ℓ1 = 1, which is enough to refute it. The event has four tails of level δ.",
     vars={"c": "positive", **LEVEL},
     laws=JUMPS,
@@ -124,7 +128,7 @@ Claim(
 Claim(
     **about("lemma-3.1-equation-28", *STEP),
     title="(28): conditioning on the clean event costs at most 2δ",
-    scope="Any law of the posterior mean G, and any clean event of probability 1 - δ.",
+    scope="Any law of the posterior mean G, and any clean event of probability 1 − δ.",
     random={"G": "real", "xi": "real", "clean": "real"},
     vars=LEVEL,
     let={"both": "E[xi*clean]", "mean": "E[G*xi*clean]/both"},

@@ -44,9 +44,10 @@ FAIR_COIN = {
     "delta": "1/100",
 }
 LEMMA: Fields = {
-    "scope": f"{RECONSTRUCTED} Any prior on [-1, 1], and any race that keeps an arm out once the "
+    "scope": f"{RECONSTRUCTED} Any prior on [−1, 1], and any race that keeps an arm out once the "
     "estimate is beyond its radius. That the estimate misses, or that an arm was wrongly picked "
-    "before, enters as a hypothesis at level δ. No condition on h is needed.",
+    "before, enters as a hypothesis at level δ. Unadvised, type 0 prefers the control and "
+    "type 1 the treatment. No condition on h is needed.",
     "reading": "δ is at most τP/(4τP + 4), which the proof uses and the statement leaves out. The "
     "radius has to meet its limit only in runs that are still undecided.",
     "random": DRAWN,
@@ -78,7 +79,7 @@ Claim(
 
 Claim(
     **about("lemma-4.1", "Lemma 4.1"),
-    title="Type 0 follows the race once the radius is at most τ·P[θ > τ]/4 - ν/2",
+    title="Type 0 follows the race once the radius is at most τ·P[θ > τ]/4 − ν/2",
     **LEMMA,
     let={"a": "tau*P[theta > tau]", **LIMITS, **ERRORS},
     assume=[*RACE, *SMALL_RADIUS, "-nu <= phi <= nu", "E[theta] <= phi"],
@@ -89,7 +90,7 @@ Claim(
 
 Claim(
     **about("lemma-4.3", "Lemma 4.3"),
-    title="Type 1 follows the race once the radius is at most τ·P[θ < -τ]/4 - ν/2",
+    title="Type 1 follows the race once the radius is at most τ·P[θ < −τ]/4 − ν/2",
     **LEMMA,
     let={"a": "tau*P[theta < -tau]", **LIMITS, **ERRORS},
     assume=[*RACE, *SMALL_RADIUS, "-nu <= phi <= nu", "E[theta] >= phi"],

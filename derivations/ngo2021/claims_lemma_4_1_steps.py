@@ -1,4 +1,4 @@
-"""The printed proofs of Lemmas 4.1 and 4.3, which mirror each other.
+"""The printed proofs of Lemmas 4.1 and 4.3, which mirror each other, and the δ′ that they define.
 
 The stake a is τ·P[θ > τ] or τ·P[θ < -τ]. A phase recommends the control h times, and X of those
 agents are of type 0, whose share is p0. s is the radius.
@@ -21,25 +21,27 @@ STAKE = {"a": "positive", "nu": "nonnegative"}
 Claim(
     **about("lemma-4.1-complier-chance", *STEP),
     **THREE_ROUNDS,
-    title="(34), (42): some complier gets the control with probability 1 - p₀^h",
-    scope="h = 3, which is enough to refute it. It is 1 - (1 - p₀)^h; the two agree at p₀ = ½.",
+    title="(34), (42): some complier gets the control with probability 1 − p₀^h",
+    scope="h = 3, which is enough to refute it. It is 1 − (1 − p₀)^h; the two agree at p₀ = ½.",
     goal="P[X >= 1] == 1 - p0^h",
     witness={"p0": "1/4"},
 )
 
 Claim(
-    **about("lemma-4.1-failure-chance", *STEP),
+    **about("lemma-4.6-failure-chance", "Lemma 4.6", "step"),
     **THREE_ROUNDS,
-    title="(37), (46): that same δ′ = 1 - p₀^h is the chance that no complier gets the control",
-    scope="h = 3, which is enough to refute it. δ′ was defined as the chance of success. As an "
-    "upper bound it is true, but it grows with h and so cannot be made small.",
+    title="δ′ = 1 − p₀^h, from (34), is the chance that a phase has no sample of some arm",
+    reading="Appendix B's |θ|′ is read as δ′.",
+    scope="h = 3, which is enough to refute it. (34) defines δ′ as the chance of the opposite "
+    "event. (37) and (46) use it only as an upper bound, which is true, but it grows with h and "
+    "so cannot be made small.",
     goal="P[X == 0] == 1 - p0^h",
     witness={"p0": "1/2"},
 )
 
 Claim(
     **about("h-printed", *STEP),
-    title="h ≥ ln((3τP + 4)/(4τP + 4))/ln(1 - p₀) makes δ′ = 1 - (1 - p₀)^h at most τP/(4τP + 4)",
+    title="h ≥ ln((3τP + 4)/(4τP + 4))/ln(1 − p₀) makes δ′ = 1 − (1 − p₀)^h at most τP/(4τP + 4)",
     reading="The undefined p₂ is read as p₀, which the next line takes to be ½.",
     scope="Dividing by a negative logarithm reverses the inequality. The lemma stands without h.",
     vars={"a": "positive", "p0": "positive", "h": "positive_integer"},
@@ -52,9 +54,10 @@ Claim(
 
 Claim(
     **about("h-corrected", "Lemma 4.1", "corrected"),
-    title="h ≥ ln(τP/(4τP + 4))/ln(1 - p₀) makes a phase without a complier rare enough",
-    scope="Every h. (1 - p₀)^h is the chance that none of h independent agents is of type 0.",
-    corrects=[ref("h-printed"), ref("lemma-4.1-complier-chance")],
+    title="If h ≥ ln(τP/(4τP + 4))/ln(1 − p₀), a phase has no complier with probability at most "
+    "τP/(4τP + 4)",
+    scope="Every h. (1 − p₀)^h is the chance that none of h independent agents is of type 0.",
+    corrects=[ref("h-printed"), ref("lemma-4.1-complier-chance"), ref("lemma-4.6-failure-chance")],
     vars={"a": "positive", "p0": "positive", "h": "positive_integer"},
     let={"least": "log(a/(4*a + 4))/log(1 - p0)"},
     assume=["p0 < 1", "h >= least"],
@@ -64,7 +67,7 @@ Claim(
 
 Claim(
     **about("lemma-4.1-every-phase", *STEP),
-    title="(32), (40): if each phase's estimate misses with probability δ, all hold with 1 - δ",
+    title="(32), (40): if each phase's estimate misses with probability δ, all hold with 1 − δ",
     scope="Two independent phases, which is enough to refute the inference. A union bound is "
     "missing; the printed radius has the slack to pay for it.",
     vars=LEVEL,
@@ -95,7 +98,7 @@ Claim(
     **about("lemma-4.1-elimination", *STEP),
     title="An accurate estimate of an effect θ ≥ 2s is above its radius s",
     misprint=True,
-    reading="The estimate is above θ - s ≥ s; the paper prints θ - s ≥ 2s, here and in Lemma 4.3.",
+    reading="The estimate is above θ − s ≥ s; the paper prints θ − s ≥ 2s, here and in Lemma 4.3.",
     vars={"theta": "real", "est": "real", "s": "positive"},
     assume=["Abs(est - theta) < s", "theta >= 2*s"],
     goal="est > theta - s >= s",
@@ -118,9 +121,9 @@ Claim(
 Claim(
     **about("lemma-4.3-closing", "Lemma 4.3", "step"),
     **CLOSING,
-    title="(46) to the end: the bounds on E[θ; z = 0] add up to at most -ν",
+    title="(46) to the end: the bounds on E[θ; z = 0] add up to at most −ν",
     misprint=True,
-    reading="One line has +ν for -ν. Stray P₀, z = 1 and τ < -τ are read as P₁, z = 0 and θ < -τ, "
+    reading="One line has +ν for −ν. Stray P₀, z = 1 and τ < −τ are read as P₁, z = 0 and θ < −τ, "
     "and (43) with ≤, which is what the proof reaches.",
     goal="2*s - a*(1 - failure) + failure <= -nu",
 )

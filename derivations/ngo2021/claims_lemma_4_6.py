@@ -24,7 +24,7 @@ Open(
 
 Claim(
     **about("lemma-4.6-phase-length", *STEP),
-    title="A phase whose width is at least |θ|/2 is no longer than the printed bound",
+    title="A phase whose width is at least |θ|/2 is no longer than the printed bound on n",
     misprint=True,
     reading="The middle line of the display drops p₀, which the last line has again.",
     vars={**SYMBOLS, "n": "positive"},
@@ -55,7 +55,8 @@ Claim(
 Claim(
     **about("lemma-4.6-rates-corrected", "Lemma 4.6", "corrected"),
     **RACE_ROUND,
-    title="While only type 0 complies, the shares are 1 - p₀/2 and p₀/2",
+    title="While only type 0 complies, 1 − p₀/2 of the agents take the treatment and p₀/2 the "
+    "control",
     corrects=ref("lemma-4.6-rates"),
     vars={"p0": "positive"},
     goal="E[x] == 1 - p0/2 and E[1 - x] == p0/2",
@@ -81,7 +82,8 @@ Claim(
 Claim(
     **about("lemma-4.6-race-length-corrected", "Lemma 4.6", "corrected"),
     **DOUBLING,
-    title="They take at most 4n rounds, if phase q has h·2^q",
+    title="If no phase longer than n is undecided, phases of length h·2^q take at most 4n rounds "
+    "in all",
     scope=RECONSTRUCTED,
     corrects=ref("lemma-4.6-race-length"),
     goal="total <= 4*longest",
@@ -98,7 +100,7 @@ Claim(
 
 Claim(
     **about("lemma-4.6-sampling-cost", *STEP),
-    title="(50)-(52): if the control is best, sampling adds at most ℓ1·|θ| to the racing bound",
+    title="(50)–(52): if the control is best, sampling adds at most ℓ1·|θ| to the racing bound",
     reading="L₁ in (50) is read as ℓ1, as in (52).",
     scope=f"{RECONSTRUCTED} Mean regret of the sampling stage alone, off ξ₀: type 1 takes the "
     "treatment in all ρ·ℓ1 rounds. The lemma's own ℓ1·ρ covers this.",
@@ -116,7 +118,7 @@ Claim(
 
 Claim(
     **about("lemma-4.6-square-root", *STEP),
-    title="(53)-(55): a regret R within that bound is at most ℓ1·ρ + c·√(T·ln(6T/δ))",
+    title="(53)–(55): a regret within (53) and (54) is at most ℓ1·ρ + c·√(T·ln(6T/δ))",
     scope="With c = √1.5·(16√2·(σ + Υ) + 1)/p₀, which is free of θ and T. Checked with (48) as the "
     "racing term, and so for the smaller (49).",
     vars={**SYMBOLS, "T": "positive", "l1": "positive", "rho": "positive", "R": "real"},

@@ -28,7 +28,8 @@ Claim(
 Claim(
     **about("lemma-4.7-failure-cost", "Lemma 4.7", "step"),
     title="With δ = 1/T², the term T·(δ + δ′) is O(√(T·ln T))",
-    scope="The proof puts it at 1/T. But δ′ is set by h and p₀, and does not shrink with T.",
+    scope="At δ′ = 1/64. The proof puts the term at 1/T, but δ′ is set by h and p₀ and does not "
+    "shrink with T.",
     constants={"c": "positive"},
     vars={"T": "positive", "delta2": "positive"},
     assume=["T >= 2", "delta2 == 1/64"],
@@ -40,7 +41,8 @@ Claim(
 
 Claim(
     **about("lemma-4.7-failure-cost-corrected", "Lemma 4.7", "corrected"),
-    title="With h ≥ 2·ln T/(-ln(1 - p₀)) that term is at most 2/T",
+    title="With δ = 1/T² and h ≥ 2·ln T/(−ln(1 − p₀)), the term T·(δ + δ′) is at most 2/T",
+    scope="δ′ is (1 − p₀)^h, the chance that one phase has no complier.",
     corrects=ref("lemma-4.7-failure-cost"),
     vars={"T": "positive", "p0": "positive", "h": "positive_integer"},
     assume=["p0 < 1", "h >= 2*log(T)/(-log(1 - p0))"],
@@ -59,18 +61,19 @@ Open(
 Claim(
     **about("lemma-4.8-sampling-cost", "Lemma 4.8", "step"),
     title="(60): if the treatment is best, type 0 loses ½·ℓ1·|θ| in sampling, besides the race",
-    scope=f"{RECONSTRUCTED} Mean regret of the sampling stage alone, off ξ₀, against (49) for the "
-    "race. Type 0 takes the control in every round that does not explore, so (57) and (60) seem "
-    "to have their first terms swapped.",
+    reading="The O(√(T·ln T)) of (60) is read as the racing bound (49), from which it comes.",
+    scope=f"{RECONSTRUCTED} Mean regret of the sampling stage alone, off ξ₀. Type 0 takes the "
+    "control in every round that does not explore, so (57) and (60) seem to have their first "
+    "terms swapped.",
     **SAMPLING_ROUND,
     goal="l1*rho*gap*E[(1 - u)*(1 - x)] <= l1*gap/2 + treatment_best",
 )
 
 Claim(
     **about("lemma-4.8-table", "Lemma 4.8", "step"),
-    title="Table 2: a radius c·√(L/n) meets the limit τP/4 - ν/2 from n = 16c²·L/(τP - 2ν)² on",
+    title="Table 2: a radius c·√(L/n) meets the limit τP/4 − ν/2 from n = 16c²·L/(τP − 2ν)² on",
     misprint=True,
-    reading="The table's τP - ν is read as τP - 2ν, which (13) and (14) give. The lemma calls the "
+    reading="The table's τP − ν is read as τP − 2ν, which (13) and (14) give. The lemma calls the "
     "table Table 1.",
     vars={"n": "positive", "c": "positive", "L": "positive", "a": "positive", "nu": "nonnegative"},
     let={"radius": "c*sqrt(L/n)", "limit": "a/4 - nu/2", "least": "16*c^2*L/(a - 2*nu)^2"},

@@ -51,7 +51,7 @@ Claim(
 
 Claim(
     **about("lemma-a.1", "Lemma A.1"),
-    title="|N| ≤ (2σ + 4Υ)·√(2n·ln(4/δ)) with probability 1 - δ",
+    title="|N| ≤ (2σ + 4Υ)·√(2n·ln(4/δ)) with probability 1 − δ",
     scope=FIXED_ADVICE,
     **SHIFT_AND_NOISE,
     vars=SAMPLE_VARS,
@@ -63,7 +63,7 @@ Claim(
 
 Claim(
     **about("lemma-a.1-sharp", "Lemma A.1", "corrected"),
-    title="|N| ≤ √(2(σ² + Υ²)·n·z̄(1 - z̄)·ln(2/δ)) with probability 1 - δ",
+    title="|N| ≤ √(2(σ² + Υ²)·n·z̄(1 − z̄)·ln(2/δ)) with probability 1 − δ",
     scope=FIXED_ADVICE,
     corrects=ref("lemma-a.1-chernoff"),
     **SHIFT_AND_NOISE,

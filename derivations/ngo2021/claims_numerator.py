@@ -26,7 +26,7 @@ OURS = ("Lemma A.1", "corrected")
 
 Claim(
     **about("advice-spread", *OURS),
-    title="Binary recommendations have Σ(z - z̄)² = n·z̄(1 - z̄), which is at most n/4",
+    title="Binary recommendations have Σ(z − z̄)² = n·z̄(1 − z̄), which is at most n/4",
     indices=ROUNDS,
     vars={"z[i]": "real"},
     let={"zbar": SUMS["zbar"]},
@@ -83,7 +83,7 @@ Claim(
 
 Claim(
     **about("numerator-tail", *OURS),
-    title="N is sub-Gaussian with variance proxy (σ² + Υ²)·n·z̄(1 - z̄)",
+    title="N is sub-Gaussian with variance proxy (σ² + Υ²)·n·z̄(1 − z̄)",
     scope=FIXED_ADVICE,
     **SHIFT_AND_NOISE,
     vars={**SAMPLE_VARS, "bound": "positive"},

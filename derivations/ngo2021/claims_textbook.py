@@ -6,7 +6,7 @@ from .setting import about
 
 Cited(
     **about("hoeffding-lemma", "Theorem C.6", "corrected"),
-    title="A centred variable in a range of length b - a is (b - a)/2-sub-Gaussian",
+    title="A centred variable in a range of length b − a is (b − a)/2-sub-Gaussian",
     source="Hoeffding's lemma (Hoeffding, 1963)",
     indices={"i": "n"},
     random={"X[i]": "real"},
@@ -17,7 +17,7 @@ Cited(
 
 Cited(
     **about("chi-squared-moments", "Corollary C.3", "corrected"),
-    title="A standard normal X has E[exp(tX²)] = 1/√(1 - 2t) for t < 1/2",
+    title="A standard normal X has E[exp(tX²)] = 1/√(1 − 2t) for t < 1/2",
     source="the moment generating function of the chi-squared law",
 )
 

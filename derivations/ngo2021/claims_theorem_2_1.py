@@ -31,7 +31,7 @@ ANY_SAMPLE: Fields = {
 
 Claim(
     **about("theorem-2.1-error-identity", "Theorem 2.1", "step"),
-    title="(21)-(23): the ratio of the two regression slopes is Y/D, and its error is N/D",
+    title="(21)–(23): the ratio of the two regression slopes is Y/D, and its error is N/D",
     scope="Every n and every sample with D ≠ 0.",
     **ANY_SAMPLE,
     let={**SUMS, "spread": "Sum((z[i] - zbar)^2, i)", "estimate": "(Y/spread)/(D/spread)"},
@@ -58,7 +58,7 @@ Claim(
 
 Claim(
     **about("radius-from-numerator", "Theorem 2.1", "corrected"),
-    title="The estimate misses a radius B/|D| no more often than |N| reaches B",
+    title="The estimate misses a radius B/|D| no more often than |N| exceeds B",
     random={"Y": "real", "D": "real", "N": "real"},
     vars={"theta": "real", "bound": "real"},
     assume=["Y == theta*D + N"],
@@ -75,7 +75,7 @@ RESPONSE = {"x[i]": "x0[i] + (x1[i] - x0[i])*u[i]", **TYPE_SHIFT, **SUMS}
 
 Claim(
     **about("theorem-2.1", "Theorem 2.1"),
-    title="With probability 1 - δ the 2SLS error is at most (2σ + 4Υ)·√(2n·ln(4/δ))/|D|",
+    title="With probability 1 − δ the 2SLS error is at most (2σ + 4Υ)·√(2n·ln(4/δ))/|D|",
     reading="Where D = 0 there is no estimate, and the radius is read as +∞.",
     **ANY_RESPONSE,
     let={**RESPONSE, "bound": PRINTED_BOUND},
@@ -86,7 +86,7 @@ Claim(
 
 Claim(
     **about("theorem-2.1-sharp", "Theorem 2.1", "corrected"),
-    title="With probability 1 - δ the 2SLS error is at most √(2(σ² + Υ²)·n·z̄(1 - z̄)·ln(2/δ))/|D|",
+    title="With probability 1 − δ the 2SLS error is at most √(2(σ² + Υ²)·n·z̄(1 − z̄)·ln(2/δ))/|D|",
     **ANY_RESPONSE,
     let={**RESPONSE, "bound": SHARP_BOUND},
     assume=["delta < 1", "0 < zbar < 1", "sigma + Upsilon > 0", TILT, *TYPE_HYPOTHESES],

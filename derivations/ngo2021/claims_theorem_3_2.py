@@ -35,7 +35,8 @@ WIDTH = {
 
 Claim(
     **about("theorem-3.2", "Theorem 3.2"),
-    title="With probability 1 - δ, sampling ends with an estimate within the printed width of θ",
+    title="With probability 1 − δ, sampling ends with an estimate within the printed width of θ",
+    reading="A run that ends with no estimate counts as a miss.",
     scope=f"{RECONSTRUCTED} It fails on ξ₀, where every round recommends the treatment, so that "
     "D = 0 and there is no estimate; it holds off ξ₀. Checked: that an estimate exists, for 40 "
     "noiseless rounds at ρ = 4 and a true effect that the prior allows.",

@@ -42,7 +42,7 @@ SCALARS = {"n": "positive_integer", **NOISE, **LEVEL}
 
 Claim(
     **about("theorem-4.2", "Theorem 4.2"),
-    title="With probability 1 - δ the error is at most 8(σ + Υ)·√(2nΛ)/(np₀ - √(nΛ)), Λ = ln(6/δ)",
+    title="With probability 1 − δ the error is at most 8(σ + Υ)·√(2nΛ)/(np₀ − √(nΛ)), Λ = ln(6/δ)",
     scope=f"{FIXED_ADVICE} {TYPE_0_ALONE}",
     reading=INFINITE_WIDTH,
     **TWO_TYPES,
@@ -60,7 +60,8 @@ Claim(
 Claim(
     **about("theorem-4.2-substitution", "Theorem 4.2", "step"),
     title="The printed width follows from Theorem 2.1's radius and Corollary A.2's bound at z̄ = ½",
-    scope="Substitution gives σ + 2Υ where the paper has σ + Υ. The theorem stands.",
+    scope="Substitution gives σ + 2Υ where the paper has σ + Υ. The theorem stands. Its proof "
+    "also cites Lemma 3.1 where it needs Lemma 4.1.",
     vars={**SCALARS, "p0": "positive"},
     let={"L": LEVELS["L"], **FIRST_PART, "least": "(n*p0/2 - sqrt(n*L/4))/2"},
     assume=["delta < 1", "p0 < 1", "room > 0"],
@@ -108,7 +109,7 @@ Claim(
 
 Claim(
     **about("theorem-4.4", "Theorem 4.4"),
-    title="If all comply, the error is at most 8(σ + Υ)·√(2n·ln(6/δ))/n with probability 1 - δ",
+    title="If all comply, the error is at most 8(σ + Υ)·√(2n·ln(6/δ))/n with probability 1 − δ",
     scope=FIXED_ADVICE,
     reading=f"{INFINITE_WIDTH} Here that concerns n = 0 alone.",
     **SHIFT_AND_NOISE,

@@ -9,14 +9,14 @@ TOTAL = {"S": "Normal(n*mu, sigma*sqrt(n))"}
 
 Claim(
     **about("gaussian-tail", "Theorem C.1", "corrected"),
-    title="Both tails of a standard normal beyond t together are at most exp(-t²/2)",
+    title="Both tails of a standard normal beyond t together are at most exp(−t²/2)",
     vars={"t": "nonnegative"},
     goal="2*Phi(-t) <= exp(-t^2/2)",
 )
 
 Claim(
     **about("theorem-c.1", "Theorem C.1"),
-    title="A mean of n Gaussians is ε or more from μ with probability at most 2·exp(-nε²/2σ²)",
+    title="A mean of n Gaussians is ε or more from μ with probability at most 2·exp(−nε²/2σ²)",
     reading="The variance is σ², as the formulas have it; the sentence says σ.",
     vars={**GAUSSIAN, "eps": "positive"},
     laws={"Xbar": "Normal(mu, sigma/sqrt(n))"},
@@ -26,7 +26,8 @@ Claim(
 
 Claim(
     **about("corollary-c.2", "Corollary C.2"),
-    title="A sum of n Gaussians is within σ√(2n·ln(2/δ)) of nμ with probability 1 - δ",
+    title="A sum of n Gaussians is within σ√(2n·ln(2/δ)) of nμ with probability 1 − δ",
+    scope="The sum S is n times the mean, whose Gaussian law Theorem C.1 states.",
     misprint=True,
     reading="The sum is centred at nμ; the paper prints μ.",
     vars={**GAUSSIAN, **LEVEL},
@@ -39,7 +40,7 @@ Claim(
 
 Claim(
     **about("corollary-c.2-literal", "Corollary C.2"),
-    title="A sum of n Gaussians is within σ√(2n·ln(2/δ)) of μ with probability 1 - δ",
+    title="A sum of n Gaussians is within σ√(2n·ln(2/δ)) of μ with probability 1 − δ",
     misprint=True,
     reading="To the letter, with μ where nμ is meant.",
     vars={**GAUSSIAN, **LEVEL},
@@ -52,7 +53,7 @@ Claim(
 
 Claim(
     **about("corollary-c.3", "Corollary C.3"),
-    title="The length of n centred Gaussians is below σ(√n + 2√ln(1/δ)) with probability 1 - δ",
+    title="The length of n centred Gaussians is below σ(√n + 2√ln(1/δ)) with probability 1 − δ",
     misprint=True,
     reading="The factor is σ; the paper prints σ². The two agree for standard normal variables.",
     scope="Every n. X is in units of σ, and enters only through the cited moment of X².",
@@ -78,7 +79,7 @@ Claim(
 
 Claim(
     **about("corollary-c.3-literal", "Corollary C.3"),
-    title="The length of n centred Gaussians is below σ²(√n + 2√ln(1/δ)) with probability 1 - δ",
+    title="The length of n centred Gaussians is below σ²(√n + 2√ln(1/δ)) with probability 1 − δ",
     misprint=True,
     reading="To the letter, with σ² where σ is meant, and σ the standard deviation.",
     scope="n = 1, which is enough to refute it.",

@@ -34,7 +34,7 @@ ONE_JUMP: Fields = {
 Claim(
     **about("theorem-c.4", "Theorem C.4"),
     **ONE_JUMP,
-    title="A mean of n sub-Gaussians is ε or more in size with probability at most exp(-nε²/2σ²)",
+    title="A mean of n sub-Gaussians is ε or more in size with probability at most exp(−nε²/2σ²)",
     vars={"c": "positive", "eps": "positive"},
     goal="P[Abs(X) >= eps] <= exp(-eps^2/(2*sigma^2))",
     witness={"c": 1, "eps": 1},
@@ -43,7 +43,7 @@ Claim(
 Claim(
     **about("corollary-c.5", "Corollary C.5"),
     **ONE_JUMP,
-    title="A mean of n sub-Gaussians is below σ√(2·ln(1/δ)/n) in size with probability 1 - δ",
+    title="A mean of n sub-Gaussians is below σ√(2·ln(1/δ)/n) in size with probability 1 − δ",
     vars={"c": "positive", **LEVEL},
     assume=["delta < 1"],
     goal="P[Abs(X) < sigma*sqrt(2*log(1/delta))] >= 1 - delta",
@@ -54,7 +54,8 @@ Claim(
 Claim(
     **about("theorem-c.4-corrected", "Theorem C.4", "corrected"),
     **INDEPENDENT,
-    title="With a factor 2, the bound holds for every centred sub-Gaussian law and every n",
+    title="For any centred sub-Gaussian law, a mean of n is ε or more in size with probability "
+    "at most 2·exp(−nε²/2σ²)",
     corrects=ref("theorem-c.4"),
     vars={"sigma": "positive", "eps": "positive"},
     let={"lam": "eps/sigma^2", "Xbar": "Sum(X[i], i)/n"},
@@ -67,7 +68,8 @@ Claim(
 Claim(
     **about("corollary-c.5-corrected", "Corollary C.5", "corrected"),
     **INDEPENDENT,
-    title="With ln(2/δ), the bound holds for every centred sub-Gaussian law and every n",
+    title="For any centred sub-Gaussian law, a mean of n is below σ√(2·ln(2/δ)/n) in size with "
+    "probability 1 − δ",
     corrects=ref("corollary-c.5"),
     vars={"sigma": "positive", **LEVEL},
     let={"eps": "sigma*sqrt(2*log(2/delta)/n)", "lam": "eps/sigma^2", "Xbar": "Sum(X[i], i)/n"},

@@ -12,7 +12,7 @@ EXCESS = "Sum(X[i] - m[i], i)/n"
 Claim(
     **about("theorem-c.6", "Theorem C.6"),
     **BOUNDED,
-    title="A bounded mean is ε or more too high with probability at most exp(-2nε²/(b - a)²)",
+    title="A bounded mean is ε or more too high with probability at most exp(−2nε²/(b − a)²)",
     vars={**RANGE, "eps": "nonnegative"},
     let={"lam": "4*eps/(b - a)^2", "excess": EXCESS},
     assume=HYPOTHESES,
@@ -27,7 +27,7 @@ Claim(
 Claim(
     **about("corollary-c.7", "Corollary C.7"),
     **BOUNDED,
-    title="A bounded mean is at most (b - a)√(ln(1/δ)/2n) too low with probability 1 - δ",
+    title="A bounded mean is at most (b − a)√(ln(1/δ)/2n) too low with probability 1 − δ",
     vars={**RANGE, **LEVEL},
     let={"eps": "(b - a)*sqrt(log(1/delta)/(2*n))", "excess": EXCESS},
     assume=["delta < 1", *HYPOTHESES],

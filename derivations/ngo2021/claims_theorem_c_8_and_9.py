@@ -16,7 +16,7 @@ ONE_COIN: Fields = {
 Claim(
     **about("theorem-c.8", "Theorem C.8"),
     **ONE_COIN,
-    title="For every τ, a mean passes (1 + τ)μ with probability at most exp(-nμτ²/3)",
+    title="For every τ, a mean passes (1 + τ)μ with probability at most exp(−nμτ²/3)",
     vars={"mu": "positive", "tau": "positive"},
     assume=["mu <= 1"],
     goal="P[X - E[X] > tau*E[X]] <= exp(-E[X]*tau^2/3)",
@@ -26,7 +26,7 @@ Claim(
 Claim(
     **about("corollary-c.9", "Corollary C.9"),
     **ONE_COIN,
-    title="For every n, a mean is within √(3μ·ln(1/δ)/n) of μ with probability 1 - δ",
+    title="For every n, a mean is within √(3μ·ln(1/δ)/n) of μ with probability 1 − δ",
     vars={"mu": "positive", **LEVEL},
     assume=["mu <= 1", "delta < 1"],
     goal="P[Abs(X - E[X]) <= sqrt(3*log(1/delta)/E[X])*E[X]] >= 1 - delta",
@@ -52,7 +52,8 @@ Claim(
 Claim(
     **about("theorem-c.8-corrected", "Theorem C.8", "corrected"),
     **SAMPLE,
-    title="With τ²/(2 + τ) for τ²/3, the bound holds for every τ; so it stands for τ ≤ 1",
+    title="For every τ, a mean passes (1 + τ)μ with probability at most exp(−nμτ²/(2 + τ)), so "
+    "the printed bound stands for τ ≤ 1",
     corrects=ref("theorem-c.8"),
     vars={"mu": "positive", "tau": "positive"},
     let={**MEAN, "lam": "log(1 + tau)"},
@@ -72,7 +73,7 @@ Claim(
 Claim(
     **about("chernoff-lower-tail", "Corollary C.9", "corrected"),
     **SAMPLE,
-    title="A mean falls below (1 - τ)μ with probability at most exp(-nμτ²/2)",
+    title="A mean falls below (1 − τ)μ with probability at most exp(−nμτ²/2)",
     vars={"mu": "positive", "tau": "positive"},
     let=MEAN,
     assume=UNIT,
@@ -96,7 +97,7 @@ Claim(
 Claim(
     **about("corollary-c.9-corrected", "Corollary C.9", "corrected"),
     **SAMPLE,
-    title="With ln(2/δ), the bound holds once nμ ≥ 3·ln(2/δ)",
+    title="Once nμ ≥ 3·ln(2/δ), a mean is within √(3μ·ln(2/δ)/n) of μ with probability 1 − δ",
     corrects=ref("corollary-c.9"),
     vars={"mu": "positive", **LEVEL},
     let={**MEAN, "L": "log(2/delta)", "tau": "sqrt(3*L/(mu*n))"},

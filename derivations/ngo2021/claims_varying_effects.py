@@ -13,7 +13,7 @@ OURS = ("Theorem 2.1", "corrected")
 
 Claim(
     **about("varying-effects-mean", *OURS),
-    title="With no defiers, |θ| ≤ R, and y - θx has the same mean under both recommendations",
+    title="With no defiers, |θ| ≤ R, and y − θx has the same mean under both recommendations",
     scope="Any joint law of choices and outcomes.",
     random=dict.fromkeys(["x0", "x1", "y0", "y1"], "real"),
     vars={"low": "real", "R": "positive"},
@@ -32,9 +32,9 @@ Claim(
 
 Claim(
     **about("varying-effects-tail", *OURS),
-    title="With probability 1 - δ, |Y - θD| is at most the sharp bound times 1 + |θ|/R",
-    scope="Every n, with independent rows and recommendations fixed in advance. w is y - θx: it "
-    "lies in the outcome range, moved by -θ if x = 1, and has one mean in every row.",
+    title="With probability 1 − δ, |Y − θD| is at most the sharp bound times 1 + |θ|/R",
+    scope="Every n, with independent rows and recommendations fixed in advance. w is y − θx: it "
+    "lies in the outcome range, moved by −θ if x = 1, and has one mean in every row.",
     indices=ROUNDS,
     random={"w[i]": "real"},
     independent=["w"],
@@ -94,7 +94,7 @@ Claim(
     **about("sharp-varying", *OURS),
     title="An error of at most sharp·(1 + |θ|/R) is within the radius that needs only the estimate",
     scope=f"The last step: {ref('varying-effects-tail')}, divided by |D|, gives the hypothesis "
-    "with probability 1 - δ.",
+    "with probability 1 − δ.",
     vars={"theta": "real", "est": "real", "sharp": "nonnegative", "R": "positive"},
     let={"radius": "If(sharp < R, Min(sharp*(R + Abs(est))/(R - sharp), 2*sharp), 2*sharp)"},
     assume=["Abs(theta) <= R", "Abs(est - theta) <= sharp*(1 + Abs(theta)/R)"],

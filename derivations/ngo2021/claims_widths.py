@@ -64,7 +64,8 @@ Claim(
 
 Claim(
     **about("width-levels", "Theorem 3.2", "corrected"),
-    title="With L = ln(6/δ), (σ + Υ)·√(2nL) and the printed denominator are within those bounds",
+    title="With L = ln(6/δ), (σ + Υ)·√(2nL) covers the sharp bound on |N|, and Corollary A.2 "
+    "covers the printed denominator",
     scope="At levels δ/3 and δ/6.",
     vars={
         "n": "positive_integer",

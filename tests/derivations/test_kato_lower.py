@@ -123,6 +123,13 @@ def test_the_condition_for_variance_proportional_shares_cannot_be_relaxed():
     assert decision.verdict == "refuted" and decision.witness["R"] == "40401"
 
 
+def test_counting_orders_the_means_only_if_the_variance_is_known():
+    claim = named("skewed-rule-any-law")
+    unequal = [text.replace("Var[Y1] == 1", "Var[Y1] == 4") for text in claim.assume]
+    witness = {**claim.example, "Y1@0": "-3/2", "Y1@1": "5/2"}
+    assert evaluated(claim, assume=unequal, witness=witness).decision.verdict == "refuted"
+
+
 def on_one_example(name):
     """A property's verdict at the low end of each range, which leaves nothing to shrink."""
     claim = named(name)
