@@ -68,8 +68,8 @@ def heights(design: Mapping[str, Any], *, runs: int, seed: int) -> list[Estimate
 
     An error that the simulator does not vouch for is NaN, which makes a comparison unknown.
     """
-    found = []
-    for result in bai_verify.simulate(design, runs=runs, seed=seed, workers=1).results:
+    found, model = [], bai_verify.BestArmDesign(**design)
+    for result in bai_verify.simulate(model, runs=runs, seed=seed, workers=1).results:
         if result.reliable and result.relative_error is not None:
             height = NormalDist().inv_cdf(result.error) ** 2 / 2
             found.append(Estimate(height, result.relative_error))

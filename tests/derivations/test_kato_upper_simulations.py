@@ -22,11 +22,16 @@ def simulations():
 
 def verdicts(name, monkeypatch, plant):
     """Each comparison's verdict in turn, with every design passed through `plant` first."""
+
+    def planted(real):
+        def call(design, **rest):
+            fields = design if isinstance(design, dict) else design.model_dump(exclude_unset=True)
+            return real(plant(fields), **rest)
+
+        return call
+
     for function in ("simulate", "simulate_runs"):
-        real = getattr(bai_verify, function)
-        monkeypatch.setattr(
-            bai_verify, function, lambda design, real=real, **rest: real(plant(design), **rest)
-        )
+        monkeypatch.setattr(bai_verify, function, planted(getattr(bai_verify, function)))
     found = simulations()[f"kato2023/{name}"].measure(Run(0, np.random.default_rng(0), False))
     items = [found] if isinstance(found, Comparison) else found
     return (item.verdict for item in items if isinstance(item, Comparison))
