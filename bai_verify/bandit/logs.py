@@ -24,6 +24,7 @@ from bai_verify.tables import Columns, Decimal, Label, Reading, Source, read_tab
 MAX_ARMS = 2000
 FEW_EVENTS = 10  # below this many, a standard error is too noisy to stand alone
 LEAST_PROPENSITY = 1e-40  # keeps the squared scores finite
+_UNBALANCED = 4.5  # standard errors between an arm's mean weight and 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +47,10 @@ class LogAnalysis:
     aipw: Estimates
     effective_size: Floats  # (Σ 1/p)² / Σ 1/p² over the arm's draws
     mean_weight: Floats  # Σ 1/p over the arm's draws, per row; its expectation is 1
+    unbalanced: tuple[Label, ...]  # the arms whose mean weight is further from 1 than by chance
     least_propensity: float
     best: Label  # by AIPW
+    best_centred: Label  # by AIPW with running means that start at the outcomes' mean, not at 0
     not_ruled_out: tuple[Label, ...]  # holds the best arm with probability about `level` or more
     level: float
     minimize: bool
@@ -99,6 +102,8 @@ def aipw(
     if propensity is None and probabilities is None:
         raise InputError("propensity is missing: name its column, or every arm's probabilities")
     require_distinct(arm=arm, outcome=outcome, propensity=propensity, stratum=stratum)
+    require_distinct(arm=arm, outcome=outcome, order=order)
+    require_distinct(arm=arm, outcome=outcome, batch=batch)
     listed = probabilities.values() if isinstance(probabilities, Mapping) else probabilities
     table = read_table(
         data,
@@ -138,7 +143,8 @@ def aipw(
     )
     fit = _Fit(log, len(arms))
     tail = (1 - level) / 2
-    best, standing = fit.not_ruled_out(tail, -1 if minimize else 1)
+    sign = -1 if minimize else 1
+    best, standing = fit.not_ruled_out(tail, sign)
     return LogAnalysis(
         arms=arms,
         draws=fit.draws,
@@ -147,8 +153,10 @@ def aipw(
         aipw=fit.estimates(fit.aipw, fit.effective_size, tail),
         effective_size=fit.effective_size,
         mean_weight=fit.mean_weight,
+        unbalanced=tuple(arms[a] for a in np.flatnonzero(fit.unbalanced)),
         least_propensity=float(p.min()),
         best=arms[best],
+        best_centred=arms[int(np.argmax(sign * fit.centred))],
         not_ruled_out=tuple(arms[a] for a in standing),
         level=level,
         minimize=minimize,
@@ -194,6 +202,11 @@ class _Fit:
         weights = total(1 / log.propensity)
         self.mean_weight = weights / rows
         self.effective_size = weights**2 / total(log.propensity**-2.0)
+        # Σ (1[A = a]/p − 1) is a martingale. Its summed squares run low when the draws are few,
+        # so its variance is taken to be at least what the arm's mean 1/p implies.
+        spread = total((1 / log.propensity - 1) ** 2) + rows - self.draws
+        spread = np.maximum(spread, rows * (weights / self.draws - 1))
+        self.unbalanced = np.abs(weights - rows) > _UNBALANCED * np.sqrt(spread)
 
         mean = total(log.outcome) / self.draws
         squares = total((log.outcome - mean[log.arm]) ** 2)
@@ -207,7 +220,10 @@ class _Fit:
 
         self._span, self._event_share = outcome_span(log.outcome), event_share(log, arms)
         self._scorer = Scorer(log)
-        self.aipw = np.array([_mean_and_se(self._scorer.scores(a)) for a in range(arms)]).T
+        each = map(self._scorer.scores, range(arms))
+        mean, variance, drift = np.transpose([(s.mean, s.covariance(), s.drift) for s in each])
+        self.aipw = np.array([mean, np.sqrt(variance)])
+        self.centred = mean - drift * log.outcome.mean()
 
     def estimates(self, fitted: Floats, size: Floats, tail: float) -> Estimates:
         value, se = fitted
@@ -223,18 +239,12 @@ class _Fit:
         # What the widening of an interval adds to the variance, towards worse and towards better.
         reach = self._reach(self.effective_size, tail)[::sign]
         worse, better = np.maximum((reach / z) ** 2 - se**2, 0)
-        leading = self._scorer.scores(leader)
-        standing = []
-        for arm in range(len(value)):
-            gap, gap_se = _mean_and_se(leading - self._scorer.scores(arm))
-            if sign * gap <= z * np.sqrt(gap_se**2 + worse[leader] + better[arm]):
-                standing.append(arm)
-        return leader, standing
+        leading = self._scorer.scores(leader).running_deviation()
+        shared = np.array([self._scorer.scores(a).covariance(leading) for a in range(len(value))])
+        variance = np.maximum(se[leader] ** 2 + se**2 - 2 * shared, 0) + worse[leader] + better
+        close = sign * (value[leader] - value) <= z * np.sqrt(variance)
+        return leader, np.flatnonzero(close).tolist()
 
     def _reach(self, size: Floats, tail: float) -> Floats:
         reach = unseen_reach(self.sample_mean[0], size, self._span, tail)
         return np.where(self._event_share * size < FEW_EVENTS, reach, 0.0)
-
-
-def _mean_and_se(scores: Floats) -> tuple[float, float]:
-    return float(scores.mean()), float(scores.std(ddof=1) / np.sqrt(len(scores)))

@@ -27,6 +27,7 @@ def log_report(log: LogAnalysis) -> Report:
     blocks: list[Block] = [
         *reading_blocks(log.reading),
         Facts(facts),
+        *(Text(warning, "warn") for warning in _warnings(log)),
         Table(
             ["arm", "draws", "effective", "AIPW", f"{percent} interval"],
             [
@@ -51,6 +52,25 @@ def log_report(log: LogAnalysis) -> Report:
     ]
     rejected = log.draws_test is not None and not log.draws_test.followed
     return Report("Analysis of a log", blocks, _data(log), exit_code=int(rejected))
+
+
+def _warnings(log: LogAnalysis) -> list[str]:
+    found = []
+    if log.unbalanced:
+        arm, more = log.unbalanced[0], len(log.unbalanced) - 1
+        found.append(
+            f"The weights 1/p of arm {arm} come to {log.mean_weight[log.arms.index(arm)]:.3g} a "
+            f"row, where 1 is expected{f' ({more} more arm(s) are off too)' if more else ''}. IPW "
+            "and AIPW cannot be trusted unless each propensity is that of the arm drawn, every "
+            "arm had a real chance in every row, and no rows were left out by arm."
+        )
+    if log.best_centred != log.best:
+        found.append(
+            f"Arm {log.best} leads only because the running means start at 0. Started at the "
+            f"outcomes' mean, they put arm {log.best_centred} ahead. Subtract a typical value "
+            "from the outcomes for sharper estimates."
+        )
+    return found
 
 
 def _order(log: LogAnalysis) -> str:
@@ -97,6 +117,8 @@ def _data(log: LogAnalysis) -> dict[str, Any]:
         "mean_weight": log.mean_weight,
         "min_propensity": log.least_propensity,
         "not_ruled_out": log.not_ruled_out,
+        "best_centred": log.best_centred,
+        "warnings": _warnings(log),
         "level": log.level,
         "order": log.order,
         "batch": log.batch,

@@ -17,8 +17,8 @@ from bai_verify.errors import InputError
 Label = int | str
 Decimal = Literal[".", ","]
 
-# What R and NumPy write for a missing number. In a column of labels they are labels.
-MISSING = ["", "NA", "NaN", "nan"]
+# What R, NumPy, Stata and SAS write for a missing number. In a column of labels they are labels.
+MISSING = ["", "NA", "NaN", "nan", "."]
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _LARGEST = 1e100  # squares and their sums must stay finite
 

@@ -1,7 +1,7 @@
 """A path or a data frame in; the wanted columns out, with incomplete rows dropped and counted."""
 
 import reprlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import NoReturn
@@ -131,9 +131,11 @@ def read_table(
 
 
 def require_distinct(**roles: str | None) -> None:
-    """Refuse one column named for two roles, such as both the arm and the outcome."""
+    """Refuse several columns for one role, or one for two, such as the arm and the outcome."""
     seen: dict[str, str] = {}
     for role, column in roles.items():
+        if not isinstance(column, Hashable):
+            raise InputError(f"{role} is {reprlib.repr(column)}: should be the name of one column")
         if column is not None and seen.setdefault(column, role) != role:
             raise InputError(f"{seen[column]} and {role} are both {column!r}: should differ")
 

@@ -1,6 +1,6 @@
 """Time and peak memory of `bai-verify aipw` on CSV logs of up to 10 million rows.
 
-Run: python tests/benchmarks/large_log.py   (Linux or macOS; needs 400 MB of scratch space)
+Run: python tests/benchmarks/large_log.py   (Linux or macOS; needs 1 GB of scratch space)
 """
 
 import os
@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-ARMS, CHUNK = 10, 100_000
+ARMS, CHUNK = 30, 100_000
 COLUMNS = ["--arm", "arm", "--outcome", "y", "--propensity", "p"]
 MODES = {"plain": [], "strata, order": ["--stratum", "site", "--order", "t"]}
 
@@ -31,6 +31,7 @@ def write_log(path, rows):
                 "arm": arm,
                 "y": rng.normal(arm / 100).round(6),
                 "p": shares[arm].round(8),
+                **{f"unused{i}": rng.random(CHUNK).round(6) for i in range(4)},
             }
             csv.write_csv(pa.table(chunk), file, csv.WriteOptions(include_header=start == 0))
 

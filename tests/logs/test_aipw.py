@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import binom, norm
 
 from bai_verify import InputError, aipw
+from bai_verify.bandit.logs_scores import Log, Scorer, run_starts
 from bai_verify.montecarlo import FALSE_ALARM
 
 COLUMNS = ["p0", "p1", "p2"]
@@ -55,6 +56,47 @@ def test_aipw_matches_its_definition(stratum, batch):
     assert result.value == pytest.approx(scores.mean(axis=0))
     assert result.se == pytest.approx(se)
     assert result.interval[:, 1] - result.value == pytest.approx(norm.isf(0.025) * se)
+
+
+@pytest.mark.parametrize("stratum", [None, "site"])
+@pytest.mark.parametrize("batch", [None, "wave"])
+@pytest.mark.parametrize("sites", [1, 7, 60])
+def test_scores_match_their_definition_in_sparse_strata(stratum, batch, sites):
+    frame = make_log(sites, rows=90, wave=10)
+    frame["site"] = np.random.default_rng(0).integers(sites, size=len(frame))
+    columns = {name: frame[name].to_numpy() for name in frame}
+    starts = run_starts(columns["wave"]) if batch else None
+    scorer = Scorer(Log(columns["arm"], columns["y"], columns["p"], columns.get(stratum), starts))
+    scores = [scorer.scores(arm) for arm in range(3)]
+    expected = scores_by_definition(frame, stratum, batch)
+    shifted = scores_by_definition(frame.assign(y=frame.y + 1), stratum, batch)
+    assert [s.mean for s in scores] == pytest.approx(expected.mean(axis=0))
+    assert [1 + s.drift for s in scores] == pytest.approx((shifted - expected).mean(axis=0))
+    covariance = [[s.covariance(other.running_deviation()) for other in scores] for s in scores]
+    assert covariance == pytest.approx(np.cov(expected.T) / len(frame))
+
+
+def test_the_work_does_not_grow_with_the_arms():
+    rng, rows, arms = np.random.default_rng(0), 20_000, 200
+    scorer = Scorer(Log(rng.permutation(rows) % arms, rng.random(rows), np.ones(rows), None, None))
+    assert sum(len(scorer.scores(arm).values) for arm in range(arms)) < 5 * rows
+
+
+def test_a_leader_that_depends_on_the_outcomes_origin_is_pointed_out(cli, tmp_path):
+    frame = pd.DataFrame({"arm": [0, 1] * 100, "y": [0, 1, 0.5, 1.5] * 50, "p": 0.5})
+    frame.assign(y=frame.y + 1e4).to_csv(path := tmp_path / "log.csv", index=False)
+    ran = cli("aipw", path, "--arm", "arm", "--outcome", "y", "--propensity", "p", "--json").json
+    assert (ran["best"], ran["best_centred"], ran["not_ruled_out"]) == (0, 1, [0, 1])
+    assert "start at 0" in ran["warnings"][0]
+    assert (analyse(frame).best, analyse(frame).best_centred) == (1, 1)
+
+
+def test_the_chance_of_treatment_is_not_taken_for_the_drawn_arms(cli, tmp_path):
+    frame = pd.DataFrame({"arm": [0, 0, 0, 1] * 100, "y": np.arange(400) % 7, "p": 0.25})
+    frame.to_csv(path := tmp_path / "log.csv", index=False)
+    ran = cli("aipw", path, "--arm", "arm", "--outcome", "y", "--propensity", "p")
+    assert "The weights 1/p of arm 0 come to 3 a row" in ran.out
+    assert analyse(frame.assign(p=np.where(frame.arm, 0.25, 0.75))).unbalanced == ()
 
 
 def test_ipw_and_sample_means_match_pandas():
@@ -149,6 +191,8 @@ def test_an_arm_that_was_never_drawn_counts_in_the_test():
         ({}, {"propensity": None}, "propensity is missing"),
         ({}, {"level": 95}, "level is 95"),
         ({}, {"outcome": "p"}, "should differ"),
+        ({}, {"order": "y"}, "outcome and order are both 'y'"),
+        ({}, {"stratum": ["site", "wave"]}, "stratum is .*: should be the name of one column"),
     ],
 )
 def test_bad_input_is_named(changes, options, message):

@@ -194,3 +194,9 @@ def test_what_is_not_a_table_is_refused(tmp_path):
     for source in (tmp_path, tmp_path / "absent.csv", [1, 2], {"arm": [1], "y": [1, 2]}):
         with pytest.raises(InputError):
             read(source)
+
+
+def test_a_lone_point_is_a_missing_number(tmp_path):
+    (path := tmp_path / "sas.csv").write_text("arm,y\n.,1.5\na,.\nb,.5\n")
+    table = read_table(path, labels=["arm"], numbers=["y"])
+    assert (table.numbers["y"].tolist(), table.reading.blanks) == ([1.5, 0.5], {"y": 1})
