@@ -6,7 +6,7 @@ import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 from bai_verify.bandit.conformance import Conformance, conformance
 from bai_verify.bandit.design import BestArmDesign
@@ -29,7 +29,8 @@ _TRIAL_RUNS = 2000  # timed, to forecast a large incentive simulation
 Design = BestArmDesign | IncentiveDesign | Mapping[str, Any] | str | os.PathLike[str]
 
 
-def _read(design: Design) -> BestArmDesign | IncentiveDesign:
+def as_design(design: Design) -> BestArmDesign | IncentiveDesign:
+    """A validated design, from itself, the path of its file or a dict with the file's keys."""
     if isinstance(design, BestArmDesign | IncentiveDesign):
         return design
     if isinstance(design, str | os.PathLike):
@@ -42,7 +43,7 @@ def _read(design: Design) -> BestArmDesign | IncentiveDesign:
 
 
 def _read_best_arm(design: Design) -> BestArmDesign:
-    model = _read(design)
+    model = as_design(design)
     if not isinstance(model, BestArmDesign):
         raise InputError("kind is 'incentive': should be 'best-arm'")
     return model
@@ -53,6 +54,30 @@ def _warn_if_long(seconds: float) -> None:
         warnings.warn(f"this simulation may take {seconds / 3600:,.0f} hours", stacklevel=4)
 
 
+class _Options(TypedDict, total=False):
+    """The options of `simulate`, for its overloads."""
+
+    runs: int | None
+    seed: int
+    method: Literal["auto", "plain"]
+    precision: float
+    work: float
+    compare: bool
+    sweep: Sequence[float]
+    strategy: PolicyFactory | None
+    regressor: Regressor | None
+    workers: int | None
+    scheduler: str | None
+    progress: Progress | None
+    forecast: Callable[[float], None]
+
+
+@overload
+def simulate(design: BestArmDesign, **options: Unpack[_Options]) -> BestArmResult: ...
+@overload
+def simulate(design: IncentiveDesign, **options: Unpack[_Options]) -> IncentiveResult: ...
+@overload
+def simulate(design: Design, **options: Unpack[_Options]) -> BestArmResult | IncentiveResult: ...
 def simulate(
     design: Design,
     *,
@@ -91,7 +116,7 @@ def simulate(
         forecast: Called before the start with a rough time in seconds. By default it warns if
             that is over an hour.
     """
-    model = _read(design)
+    model = as_design(design)
     if runs is not None:
         check_count("runs", runs)
     check_count("seed", seed, least=0, most=2**128)

@@ -21,6 +21,7 @@ def _whole(value: Any) -> Any:
 
 
 Count = Annotated[int, Field(strict=True, ge=1, le=MAX_BUDGET), BeforeValidator(_whole)]
+Several = Annotated[int, Field(strict=True, ge=2, le=MAX_BUDGET), BeforeValidator(_whole)]
 
 _LEARNING = {"target", "recommend", "variance_clip", "mean_clip", "estimator"}
 _OPTIONS = {
@@ -29,6 +30,11 @@ _OPTIONS = {
     "oracle-aipw": {"target"},
     "fixed": {"weights", "recommend", "burn_in"},
 }
+
+
+def least_halving_budget(arms: int) -> int:
+    """Sequential halving draws each arm at least once in each of its phases."""
+    return arms * (arms - 1).bit_length()
 
 
 class Strategy(Section):
@@ -47,7 +53,7 @@ class Strategy(Section):
     recommend: Literal["aipw", "ipw", "mean"] | None = None  # see `rule`
     variance_clip: Annotated[Number, Field(ge=1, le=1e100)] | None = None  # the paper's C_σ²
     mean_clip: Annotated[Number, Field(gt=0)] | None = None  # the paper's C_μ
-    burn_in: Count = Field(default=10, ge=2)  # unscored draws of each arm
+    burn_in: Several = 10  # unscored draws of each arm; one draw has no variance
     batch_size: Count = 1  # rounds between updates of the sampling rule
     first_stage: Annotated[Number, Field(gt=0, lt=1)] | None = None  # a share of the budget
     weights: Table | None = None
@@ -89,14 +95,17 @@ class BestArmDesign(Section):
     """A design file of kind `best-arm`. Arrays have a row per context and a column per arm."""
 
     kind: Literal["best-arm"] = "best-arm"
-    budget: tuple[Count, ...] = Field(min_length=1, max_length=MAX_BUDGETS)
+    budget: tuple[Count, ...]
     rewards: Rewards
     strategy: Strategy = Strategy()
 
     @field_validator("budget", mode="before")
     @classmethod
     def _one_or_several(cls, value: Any) -> Any:
-        return value if isinstance(value, list | tuple | range | np.ndarray) else [value]
+        budgets = value if isinstance(value, list | tuple | range | np.ndarray) else [value]
+        if not 1 <= len(budgets) <= MAX_BUDGETS:
+            raise ValueError(f"the list has {len(budgets)} entries: should have 1 to {MAX_BUDGETS}")
+        return budgets
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -110,7 +119,7 @@ class BestArmDesign(Section):
                 f"strategy.estimator is {strategy.estimator!r}: it needs rewards.continuous = true"
             )
         if strategy.name == "sequential-halving":
-            least = self.arms * (self.arms - 1).bit_length()
+            least = least_halving_budget(self.arms)
             if min(self.budget) < least:
                 raise ValueError(
                     f"budget is {min(self.budget)}: should be at least {least}, for "

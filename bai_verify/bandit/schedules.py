@@ -122,7 +122,7 @@ class ScheduleSampler:
             cumulants = log_sum_exp(self._log_masses(theta * push / draws), axis=0)
             return float(draws @ cumulants - theta * push @ gaps)
 
-        theta, cost = chernoff(log_mgf, 1.0)
+        theta, cost = chernoff(log_mgf, 1.0, float(push @ gaps) / 2, int(draws.sum()))
         tilts = 0.0 * self._draws
         tilts[used] = theta * push / draws
         return tilts, cost

@@ -10,13 +10,20 @@ from scipy import optimize
 from bai_verify.bandit.families import Family, log_sum_exp
 from bai_verify.bandit.rewards import Floats
 
+# Below this cost a round, the log mgf is mostly rounding error and is quadratic anyway.
+_LEAST_RATE = 1e-11
 
-def chernoff(log_mgf: Callable[[float], float], guess: float) -> tuple[float, float]:
+
+def chernoff(
+    log_mgf: Callable[[float], float], guess: float, normal_cost: float, rounds: int
+) -> tuple[float, float]:
     """The θ ≥ 0 that minimises a convex function that is 0 at 0, and minus that minimum.
 
     The function may be infinite beyond some θ. If it falls without end, so that the event cannot
-    happen, the cost is infinite.
+    happen, the cost is infinite. `guess` and `normal_cost` are the answer for Gaussian rewards.
     """
+    if normal_cost < _LEAST_RATE * rounds:
+        return guess, normal_cost
     theta, value = guess, log_mgf(guess)
     for _ in range(60):
         if value < 0:
@@ -84,4 +91,7 @@ class Scoring:
                 for stage in stages
             )
 
-        return chernoff(log_mgf, self.gaps[rival] / self.variances(stages[-1].weights)[rival])
+        rounds = sum(stage.rounds for stage in stages)
+        lead = float(rounds * self.gaps[rival])
+        variance = sum(stage.rounds * self.variances(stage.weights)[rival] for stage in stages)
+        return chernoff(log_mgf, lead / variance, lead**2 / (2 * variance), rounds)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bai_verify.allocation import allocate
-from bai_verify.bandit.design import BestArmDesign
+from bai_verify.bandit.design import BestArmDesign, least_halving_budget
 from bai_verify.bandit.schedules import ScheduleSampler
 from bai_verify.errors import InputError
 from bai_verify.files import validate
@@ -19,13 +19,16 @@ def rivals_of(design: BestArmDesign) -> list[BestArmDesign]:
     """The oracle, the best fixed shares that ignore contexts, and three classical strategies."""
     uniform = with_strategy(design, name="uniform")
     sd = np.sqrt(ScheduleSampler(uniform, design.arms).variances)
-    return [
+    rivals = [
         with_strategy(design, name="oracle-aipw", target=design.strategy.target),
         with_strategy(design, name="fixed", weights=allocate(sd).weights),
         uniform,
         with_strategy(design, name="successive-rejects"),
-        with_strategy(design, name="sequential-halving"),
     ]
+    if enough := tuple(T for T in design.budget if least_halving_budget(design.arms) <= T):
+        shortened = design.model_copy(update={"budget": enough})
+        rivals.append(with_strategy(shortened, name="sequential-halving"))
+    return rivals
 
 
 def with_gaps_scaled(design: BestArmDesign, scale: float) -> BestArmDesign:

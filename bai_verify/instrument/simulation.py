@@ -66,7 +66,7 @@ class IncentiveResult:
         regret: The mean of |θ| times the number of agents who took the worse arm.
         regret_interval: A normal interval for that mean.
         shares: The mean share of agents who took each arm.
-        interrupted: Whether Ctrl-C stopped it short, after `runs` runs.
+        partial: Whether Ctrl-C stopped it short, after `runs` runs.
     """
 
     design: IncentiveDesign
@@ -81,7 +81,7 @@ class IncentiveResult:
     regret_interval: tuple[float, float]
     shares: tuple[float, float]
     stages: tuple[StageSummary, ...]
-    interrupted: bool
+    partial: bool
 
     @property
     def regret_by_type(self) -> tuple[float, float]:
@@ -124,7 +124,7 @@ def simulate_incentive(
     except KeyboardInterrupt:
         if not total:
             raise
-    return _summarise(design, agents, seed, total, interrupted=bool(total["runs"] < runs))
+    return _summarise(design, agents, seed, total, runs)
 
 
 def _sum_block(design: IncentiveDesign, agents: Behaviour, block: Block) -> Sums:
@@ -150,7 +150,7 @@ def _sum_block(design: IncentiveDesign, agents: Behaviour, block: Block) -> Sums
 
 
 def _summarise(
-    design: IncentiveDesign, agents: Behaviour, seed: int, total: Sums, *, interrupted: bool
+    design: IncentiveDesign, agents: Behaviour, seed: int, total: Sums, asked: int
 ) -> IncentiveResult:
     runs = int(total["runs"])
     mean = {name: value / runs for name, value in total.items()}
@@ -195,5 +195,5 @@ def _summarise(
         regret_interval=(max(regret - margin, 0.0), regret + margin),
         shares=(1 - treated, treated),
         stages=stages,
-        interrupted=interrupted,
+        partial=runs < asked,
     )

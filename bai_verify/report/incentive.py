@@ -50,11 +50,11 @@ def incentive_report(result: IncentiveResult) -> Report:
         "agents": design.world.agents,
         "radius": design.algorithm.radius,
         "seed": result.seed,
-        "interrupted": result.interrupted,
+        "partial": result.partial,
         "results": [_result_data(result)],
         "notes": notes,
     }
-    return Report(title, blocks, data, _INTERRUPTED if result.interrupted else 0)
+    return Report(title, blocks, data, _INTERRUPTED if result.partial else 0)
 
 
 def _result_data(result: IncentiveResult) -> dict[str, Any]:
@@ -76,13 +76,14 @@ def _outcome(result: IncentiveResult) -> list[tuple[str, str | Text]]:
     horizon, delta = result.design.horizon, result.design.algorithm.delta
     low, high = result.interval
     wrong = f"{_percent(result.error)} (95% interval {_percent(low)} to {_percent(high)})"
-    least, most = result.regret_interval
+    least, most = map(number, result.regret_interval)
+    spread = "" if least == most else f" (95% interval {least} to {most})"
     return [
         ("wrong arm", Text(wrong, "bad" if low > delta else "plain")),
         ("undecided", _percent(result.undecided)),
         ("ξ₀, so no estimate", _percent(result.exploited)),
         ("any radius missed", f"{_percent(result.radius_missed)} (δ = {_percent(delta)})"),
-        ("regret", f"{number(result.regret)} (95% interval {number(least)} to {number(most)})"),
+        ("regret", number(result.regret) + spread),
         ("of types 0 and 1", " and ".join(map(number, result.regret_by_type))),
         ("regret / √(T ln T)", number(result.regret / _rate(horizon) if horizon > 1 else None)),
     ]
@@ -134,8 +135,8 @@ def _stage_row(stage: StageSummary) -> list[str]:
 
 def _notes(result: IncentiveResult) -> list[str]:
     notes = []
-    if result.interrupted:
-        notes.append(f"Interrupted: these are the first {result.runs:,} runs.")
+    if result.partial:
+        notes.append(f"Interrupted: these results are partial, from {result.runs:,} runs.")
     if result.undecided:
         notes.append(
             f"No arm had won by the horizon in {_percent(result.undecided)} of the runs; they do "

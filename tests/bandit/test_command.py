@@ -3,12 +3,13 @@ import shutil
 import signal
 import subprocess
 import sys
+from inspect import signature
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from bai_verify import simulate, simulate_runs
+from bai_verify import simulate, simulate_runs, simulation
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "docs" / "examples"
 BEST_ARM, RARE = EXAMPLES / "best_arm.toml", EXAMPLES / "rare_errors.toml"
@@ -135,3 +136,26 @@ def test_a_long_request_says_so_and_stops_at_ctrl_c():
             process.kill()
     assert process.returncode == 130 and "Traceback" not in err
     assert json.loads(out)["partial"] and json.loads(out)["results"][0]["runs"] > 0
+
+
+def test_a_budget_too_small_for_halving_leaves_it_out_of_the_comparison():
+    def budgets(budget):
+        design = {"budget": budget, "rewards": {"mean": [1, 0, 0], "sd": [1, 1, 1]}}
+        rivals = simulate(design, runs=10, compare=True, workers=1).rivals
+        return {rival.strategy: [rung.budget for rung in rival.results] for rival in rivals}
+
+    assert budgets([5, 6])["sequential-halving"] == [6]
+    assert budgets([5, 6])["uniform"] == [5, 6]
+    assert "sequential-halving" not in budgets(5)
+
+
+@pytest.mark.parametrize("strategy", [{}, {"recommend": "ipw"}, {"name": "uniform"}])
+@pytest.mark.parametrize("gap", [1e-5, 1e-7, 1e-10])
+def test_the_exact_rate_survives_a_tiny_gap(strategy, gap):
+    rewards = {"mean": [[gap, 0]] * 2, "sd": [[1, 1]] * 2, "context_probs": [0.3, 0.7]}
+    result = simulate({"budget": 50, "rewards": rewards, "strategy": strategy}, runs=10, workers=1)
+    assert result.rates.exact / gap**2 == pytest.approx(1 / 8, rel=1e-3)
+
+
+def test_the_overloads_name_every_option():
+    assert {"design", *simulation._Options.__annotations__} == set(signature(simulate).parameters)

@@ -169,7 +169,7 @@ def test_interrupt_keeps_the_finished_blocks(discrete):
         raise KeyboardInterrupt
 
     partial = simulate_incentive(discrete, runs=10**9, workers=1, progress=interrupt)
-    assert partial.interrupted
+    assert partial.partial and incentive_report(partial).data["partial"]
     assert partial.regret == simulate_incentive(discrete, runs=partial.runs, workers=1).regret
 
 
