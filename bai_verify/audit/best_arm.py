@@ -21,6 +21,8 @@ from bai_verify.montecarlo import check_count
 
 RATE_TOLERANCE = 0.1  # how far the exact rate may be from the small-gap formula
 _BIAS_TOLERANCE = 0.01  # of a gap
+_DIGITS = 8  # decimals of a ratio; the rest is rounding error
+_NO_LOSS = 0.0005  # a share of samples that would be shown as 0.0%
 
 
 def audit_best_arm(design: BestArmDesign, *, seed: int = 0, target_error: float = 0.05) -> Audit:
@@ -60,6 +62,10 @@ def _status(passes: bool) -> Status:
     return "pass" if passes else "warn"
 
 
+def _excess(ratio: float) -> float:
+    return round(max(ratio - 1, 0.0), _DIGITS)
+
+
 def _rounded_up(value: float) -> float:
     """To three digits, so that a suggested constant is easy to type and still enough."""
     nearest = float(f"{value:.3g}")
@@ -78,15 +84,15 @@ def _assumptions(design: BestArmDesign) -> Iterator[Rule]:
 
 def _clip(design: BestArmDesign) -> Rule:
     clip, needed = design.strategy.variance_clip, formulas.clip_needed(design.sds)
-    rule = partial(Rule, id="clip", claim="kato2023/clip-range-corrected", required=needed)
+    rule = partial(Rule, id="clip", claim="kato2023/clip-range-corrected")
     span = f"The variances run from {design.sds.min() ** 2:.4g} to {design.sds.max() ** 2:.4g}"
     if clip is None:
-        return rule(status="pass", message=f"{span}, and no clip binds.", actual=math.inf)
+        return rule(status="pass", message=f"{span}, and no clip is set.")
+    rule = partial(rule, required=needed, actual=clip)
     if clip < needed * (1 - 1e-12):
         return rule(
             status="warn",
             message=f"{span}, outside [1/C, C]: the clip binds, against the paper's assumption.",
-            actual=clip,
             change={"strategy.variance_clip": _rounded_up(needed)},
         )
     message = f"{span}, within [1/C, C]."
@@ -94,12 +100,12 @@ def _clip(design: BestArmDesign) -> Rule:
         floor = formulas.weight_floor(clip, design.arms)
         message += f" That keeps each weight above {floor:.3g}"
         message += "." if floor >= 1 / (2 * clip) else f", not the printed {1 / (2 * clip):.3g}."
-    return rule(status="pass", message=message, actual=clip)
+    return rule(status="pass", message=message)
 
 
 def _mean_clip(design: BestArmDesign) -> Rule:
-    clip, needed = design.strategy.mean_clip or math.inf, float(np.abs(design.means).max())
-    binds = clip < needed
+    clip, needed = design.strategy.mean_clip, float(np.abs(design.means).max())
+    binds = clip is not None and clip < needed
     return Rule(
         id="mean-clip",
         status=_status(not binds),
@@ -108,7 +114,7 @@ def _mean_clip(design: BestArmDesign) -> Rule:
         if binds
         else "No mean is clipped, so every estimate can converge.",
         claim="kato2023/aipw-variance",
-        required=needed,
+        required=clip and needed,
         actual=clip,
         change={"strategy.mean_clip": _rounded_up(needed)} if binds else {},
     )
@@ -117,7 +123,7 @@ def _mean_clip(design: BestArmDesign) -> Rule:
 def _tails(design: BestArmDesign) -> Rule:
     family, sd = design.rewards.family, design.sds
     limit = math.inf
-    message = f"The tails of {family} rewards meet the paper's moment condition for every C₀."
+    message = f"{family.capitalize()} rewards meet the paper's moment condition for every C₀."
     if family in ("laplace", "gamma"):
         scale = sd / math.sqrt(2) if family == "laplace" else sd**2 / design.means
         profile = profile_of(design, MAX_BUDGET)
@@ -136,8 +142,7 @@ def _tails(design: BestArmDesign) -> Rule:
         status=_status(limit == math.inf),
         message=message,
         claim="kato2023/lemma-5.8-corrected",
-        required=math.inf,
-        actual=limit,
+        actual=limit if limit < math.inf else None,
     )
 
 
@@ -145,7 +150,7 @@ def _samples_lost(design: BestArmDesign, best: int | None = None) -> float:
     """The extra samples that the design needs for the optimal worst-pair variance."""
     optimum = allocate(design.sds, design.context_probs, best)
     weights = profile_of(design, max(design.budget)).weights
-    return max(optimum.problem.variance(weights) / optimum.variance - 1, 0.0)
+    return _excess(optimum.problem.variance(weights) / optimum.variance)
 
 
 def _allocation(design: BestArmDesign) -> Rule:
@@ -158,18 +163,22 @@ def _allocation(design: BestArmDesign) -> Rule:
         return lost(design) <= NEGLIGIBLE_LOSS
 
     strategy, minimax = design.strategy, _samples_lost(design)
-    message = f"The allocation needs {minimax:.1%} more samples than the optimum"
+    message = "The allocation is as good as the optimum"
+    if minimax >= _NO_LOSS:
+        message = f"The allocation needs {minimax:,.1%} more samples than the optimum"
     claim = "kato2023/neyman"
     if design.arms > 2:
         known = _samples_lost(design, design.best)
-        message += f", and {known:.1%} more than if the best arm were known"
+        message += " for an unknown best arm"
+        if known >= _NO_LOSS:
+            message += f". It needs {known:,.1%} more samples than if that arm were known"
         claim = "kato2023/minimax-allocation"
         if lost(design) < minimax:
             claim = "kato2023/theorem-3.6-corrected"
         elif "aipw" in strategy.name and strategy.target == "paper":
             claim = "kato2023/variance-proportional"
             message += ". It aims at the printed w ∝ σ², which is not always optimal" * (
-                minimax > 1e-6
+                minimax >= _NO_LOSS
             )
     return Rule(
         id="allocation",
@@ -209,7 +218,7 @@ def _estimator_loss(design: BestArmDesign) -> tuple[float, float]:
         for variances in (profile.variances, profile.efficient)
     )
     relative = np.abs(np.delete(bias - bias[design.best], design.best)) / profile.gaps
-    return float(relative.max()), max(efficient / own - 1, 0.0)
+    return float(relative.max()), _excess(efficient / own)
 
 
 def _estimator(design: BestArmDesign) -> Rule:
@@ -236,13 +245,12 @@ def _estimator(design: BestArmDesign) -> Rule:
             actual=bias,
         )
     name = {"aipw": "AIPW", "ipw": "IPW", "mean": "sample means"}[design.strategy.rule]
-    return rule(
-        status=_status(passes(design)),
-        message=f"Recommending by {name} needs {loss:.1%} more samples than AIPW with the true "
-        "means.",
-        required=NEGLIGIBLE_LOSS,
-        actual=loss,
-    )
+    message = f"Recommending by {name} is efficient at this allocation."
+    if loss >= _NO_LOSS:
+        name = "AIPW with clipped means" if name == "AIPW" else name
+        message = f"Recommending by {name} needs {loss:,.1%} more samples than plain AIPW."
+    status = _status(passes(design))
+    return rule(status=status, message=message, required=NEGLIGIBLE_LOSS, actual=loss)
 
 
 def _small_gap(design: BestArmDesign) -> Iterator[Rule]:
@@ -253,7 +261,7 @@ def _small_gap(design: BestArmDesign) -> Iterator[Rule]:
     # The exponent leaves out how a gap varies with the context, which vanishes with the gap.
     variances = np.maximum(profile.variances - profile.effects, profile.noise)
     approximate = formulas.small_gap_rate(profile.gaps, variances)
-    departure = abs(exact / approximate - 1)
+    departure = round(abs(exact / approximate - 1), _DIGITS)
     small = departure <= RATE_TOLERANCE
     yield Rule(
         id="small-gap",
@@ -284,9 +292,12 @@ def _error(design: BestArmDesign, target: float, needed: float | None, *, truste
     if error is None or needed is None:
         message = "No formula predicts this strategy's error; measure it with simulate."
         return rule(status="warn", message=message)
-    reach = f"T = {needed:,} reaches" if needed < math.inf else f"no T up to {MAX_BUDGET:g} reaches"
-    size = f"{error:.3g}" if error > 0 else "below 1e-300"
-    message = f"At T = {budget:,} the normal approximation's error is {size}; {reach} {target:g}."
+    enough = f"a budget of {needed:,}" if needed < math.inf else f"no budget up to {MAX_BUDGET:g}"
+    size = f"{error:.3g}" if error > 0 else "under 1e-300"
+    message = (
+        f"At T = {budget:,} the normal approximation puts the chance of the wrong arm at {size}; "
+        f"{enough} brings it to {target:g}."
+    )
     if not trusted:
         message += " These figures assume that no arm starves, and can be far too hopeful."
     return rule(

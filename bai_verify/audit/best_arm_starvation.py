@@ -83,8 +83,8 @@ def _judge_at(design: BestArmDesign, budget: int, seed: int) -> Rule:
     required, actual = TOLERATED, trial.starved / trial.runs
     doubtful = actual > required
     message = (
-        f"In {trial.runs:,} runs at T = {trial.budget:,}, an arm got under a tenth of its due in "
-        f"{actual:.1%} and the wrong arm won {trial.errors / trial.runs:.1%}"
+        f"Of {trial.runs:,} runs at T = {trial.budget:,}, {actual:.1%} gave some arm under a tenth "
+        f"of its due draws and {trial.errors / trial.runs:.1%} chose the wrong arm"
     )
     if design.strategy.name == "rs-aipw-printed":
         # The same design with burn-in and mixing tells starvation from a problem that is just hard.

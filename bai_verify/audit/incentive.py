@@ -28,6 +28,7 @@ def audit_incentive(design: IncentiveDesign) -> Audit:
         racing.race_delta_rule(design),
         racing.vacuous_rule(design),
         racing.race_vacuous_rule(design, plan),
+        racing.regret_vacuous_rule(design, plan),
         racing.horizon_rule(design, plan),
     )
     return Audit(rules, _quantities(design, plan))

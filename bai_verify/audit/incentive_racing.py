@@ -10,12 +10,16 @@ from bai_verify.audit.rules import Rule
 from bai_verify.instrument import incentives
 from bai_verify.instrument.design import MAX_ROUNDS, IncentiveDesign
 from bai_verify.instrument.schedule import planned_radius
-from bai_verify.instrument.sizes import Forecast, best_tau, least_l1, sampling_radius
+from bai_verify.instrument.sizes import Forecast, best_tau, least_integer, least_l1, sampling_radius
 
 _LEMMAS = ("ngo2021/lemma-4.1", "ngo2021/lemma-4.3")
 _SHARP = "ngo2021/lemma-a.1-sharp"
 _TOLERATED_WASTE = 1.5  # in rounds, against the best τ
 _VACUOUS = 1.0  # an interval of this radius is as long as the whole range of θ
+
+
+def _size(radius: float) -> str:
+    return f"{radius:.4g}" if radius < math.inf else "infinite"
 
 
 def _stakes(design: IncentiveDesign) -> list[float]:
@@ -103,7 +107,7 @@ def l1_rule(design: IncentiveDesign) -> Rule:
     rule = partial(
         Rule, id="l1", claim=_LEMMAS[0], required=least or math.inf, actual=design.algorithm.l1
     )
-    found = f"Sampling ends with a radius of at most {radius:.4g}; type 0 needs {limit:.4g}"
+    found = f"The planned radius after sampling is {_size(radius)}; type 0 needs {limit:.4g}"
     if radius <= limit:
         return rule(status="pass", message=f"{found} to follow the race.")
     if limit <= 0:
@@ -147,7 +151,7 @@ def _bound(design: IncentiveDesign, theorem: str) -> str:
 def vacuous_rule(design: IncentiveDesign) -> Rule:
     radius, claim = sampling_radius(design), _bound(design, "3.2-corrected")
     rule = partial(Rule, id="vacuous", claim=claim, required=_VACUOUS, actual=radius)
-    found = f"The sampling stage's error bound is {radius:.4g}"
+    found = f"The sampling stage's error bound is {_size(radius)}"
     if radius < _VACUOUS:
         return rule(status="pass", message=f"{found}. On ξ₀ there is no estimate to bound.")
     least = least_l1(design, math.nextafter(_VACUOUS, 0))
@@ -167,7 +171,7 @@ def race_vacuous_rule(design: IncentiveDesign, plan: list[Forecast]) -> Rule:
     best = radius(played[-1]) if played else math.inf
     claim = _bound(design, "4.4" if played and all(played[-1].follows) else "4.2")
     rule = partial(Rule, id="vacuous-race", claim=claim, required=_VACUOUS, actual=best)
-    found = f"The error bound of the last whole phase is {best:.4g}"
+    found = f"The error bound of the last whole phase is {_size(best)}"
     if best < _VACUOUS:
         return rule(status="pass", message=f"{found}.")
     end = next((planned.end for planned in plan[1:] if radius(planned) < _VACUOUS), math.inf)
@@ -175,6 +179,48 @@ def race_vacuous_rule(design: IncentiveDesign, plan: list[Forecast]) -> Rule:
         status="warn",
         message=f"{found}, which is vacuous." if played else "No phase is sure to end in time.",
         change={"horizon": end} if end <= MAX_ROUNDS else {},
+    )
+
+
+def regret_bound(design: IncentiveDesign, start: int, horizon: int) -> float:
+    """Lemma 4.6 for any |θ| ≤ 1, counting every one of the first `start` rounds as lost.
+
+    The printed constant has 2n rounds at a rate of 3/4; the corrected one 4n at 1 - p₀/2. It has
+    σ + 2Υ for σ + Υ, since the race stops by its radius and not by its error.
+    """
+    share, spread = design.world.type0_share, design.world.noise_sd + 2 * design.world.upsilon
+    logarithm = math.log(6 * horizon / design.algorithm.delta)
+    race = 4 * (1 - share / 2) * logarithm * ((16 * math.sqrt(2) * spread + 1) / share) ** 2
+    return start + math.sqrt(race * horizon)
+
+
+def regret_vacuous_rule(design: IncentiveDesign, plan: list[Forecast]) -> Rule:
+    horizon, effect = design.horizon, abs(design.world.effect or 0)
+    rule = partial(Rule, id="vacuous-regret", claim="ngo2021/lemma-4.6-balance", required=horizon)
+    first = next((planned for planned in plan if all(planned.follows)), None)
+    if first is None:
+        message = (
+            "No regret bound applies: a type that is never certified may keep the worse arm, "
+            "and regret then grows in proportion to T."
+        )
+        return rule(status="warn", message=message, actual=math.inf)
+    bound = regret_bound(design, first.start, horizon)
+    found = (
+        f"With the {first.start:,} rounds before both types follow, the corrected Lemma 4.6 "
+        f"bounds regret by {bound:,.0f}"
+    )
+    if bound < horizon:
+        found += f", against T = {horizon:,} for always taking the worse arm at |θ| = 1."
+        if 0 < effect * horizon <= bound:
+            found += f" It says nothing at |θ| = {effect:.4g}, where regret is at most "
+            found += f"{effect * horizon:,.0f} anyway."
+        return rule(status="pass", message=found, actual=bound)
+    least = least_integer(lambda rounds: regret_bound(design, first.start, rounds) < rounds)
+    return rule(
+        status="warn",
+        message=f"{found}, which is vacuous: regret cannot exceed T = {horizon:,} anyway.",
+        actual=bound,
+        change={"horizon": least} if least else {},
     )
 
 

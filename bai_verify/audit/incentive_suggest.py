@@ -23,6 +23,7 @@ _ORDER = (
     "rho",
     "horizon",
     "vacuous-race",
+    "vacuous-regret",
 )
 _MOST_STEPS = 25
 _SMALL_ALLOWANCE = 0.02  # for the noise of one unadvised mean, in the threshold of ξ₀

@@ -1,6 +1,7 @@
 """The report of `bai-verify audit`, for a design of either kind."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -68,8 +69,10 @@ def _extended(report: Report, blocks: list[Any], suggestion: Mapping[str, Any] |
 def _finding(rule: Rule) -> str:
     lines = [rule.message]
     values = {"required": rule.required, "actual": rule.actual}
-    if known := [f"{key} {number(value, 6)}" for key, value in values.items() if value is not None]:
-        lines.append("  " + ", ".join(known))
+    # The message says in words that no value is enough, or that there is no bound.
+    shown = {key: value for key, value in values.items() if value not in (None, math.inf)}
+    if shown:
+        lines.append("  " + ", ".join(f"{key} {number(value, 6)}" for key, value in shown.items()))
     if rule.change:
         lines.append(f"  set {_changes(rule.change)}")
     return "\n".join([*lines, f"  claim {rule.claim}"])

@@ -66,6 +66,12 @@ def test_the_default_strategy_passes_every_rule():
     assert {rule.status for rule in audit_best_arm(design(THREE_ARMS)).rules} == {"pass"}
 
 
+def test_a_sound_design_is_described_without_empty_comparisons():
+    rules = audit_best_arm(design(TWO_ARMS)).rules
+    assert not any("% more" in rule.message for rule in rules)
+    assert not any(math.inf in (rule.required, rule.actual) for rule in rules)
+
+
 def test_a_hard_problem_is_not_taken_for_starvation():
     audit = audit_best_arm(printed({"mean": [1e-3, 0], "sd": [1, 1]}, 2))
     assert (audit.rule("starvation").status, audit.rule("error").status) == ("pass", "warn")

@@ -1,4 +1,5 @@
 import math
+import re
 import tomllib
 from pathlib import Path
 
@@ -6,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bai_verify import audit_design
+from bai_verify import InputError, audit_design
 from bai_verify.audit.incentive_suggest import suggest_design
 from bai_verify.designs import load_design
 from bai_verify.instrument import behaviour, simulate_incentive
@@ -75,6 +76,7 @@ def test_rho_fails_exactly_below_the_exact_condition(rho, status):
         ("delta-race", {"algorithm.delta": 0.015}, {"algorithm.delta": 0.013}),
         ("vacuous", {"algorithm.l1": 20}, {"algorithm.l1": 70}),
         ("vacuous-race", {"horizon": 3_000_000}, {"horizon": 3_181_600}),
+        ("vacuous-regret", {"horizon": 10**6}, {"horizon": 10_500_000}),
         ("horizon", {"horizon": 10**6}, {"horizon": 10_500_000}),
     ],
 )
@@ -93,6 +95,26 @@ def test_no_sample_size_is_enough():
     assert "No sample size is enough" in audit.rule("type1").message
     assert "At τ = 0.799 one would be" in audit.rule("type1").message
     assert "Another τ does not help" in audit_design(MISLED).rule("l1").message
+
+
+@pytest.mark.parametrize("effect", [-1, -0.1, 0.003, 0.1, 1])
+def test_the_regret_bound_holds_in_simulation(effect):
+    design = DISCRETE.changed({"world.effect": effect})
+    rule = audit_design(design).rule("vacuous-regret")
+    assert simulate_incentive(design, runs=100, workers=1).regret < rule.actual < design.horizon
+    assert ("says nothing" in rule.message) == (abs(effect) < 1)
+
+
+def test_no_regret_bound_without_type_1(cli):
+    rule = audit_design(MISLED).rule("vacuous-regret")
+    assert (rule.status, rule.actual, rule.change) == ("warn", math.inf, {})
+    assert not re.search(r"(required|actual) inf", cli("audit", MISLED).out)
+
+
+def test_a_design_may_be_a_dict():
+    assert audit_design(tomllib.loads(SOUND.read_text())) == audit_design(SOUND)
+    with pytest.raises(InputError, match="design is None"):
+        audit_design(None)
 
 
 def test_forecast_agrees_with_the_simulation():
