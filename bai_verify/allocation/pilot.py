@@ -102,7 +102,8 @@ def summarise(
     if not pool and not n.all():
         raise InputError(
             f"{table.origin}: by {stratum}, there are no rows for {pilot.name_cells(n == 0)}; "
-            "merge strata, or pass --pool to give an empty cell its arm's pooled mean and sd"
+            "merge strata, or pass --pool to give an empty cell its arm's pooled mean and sd."
+            + "".join(f" {note}" for note in reading.notes)
         )
     return pilot
 

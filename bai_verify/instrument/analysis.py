@@ -73,7 +73,7 @@ def iv(
     outcome: str,
     treatment: str,
     instrument: str,
-    controls: Sequence[str] = (),
+    controls: Sequence[str] | None = None,
     cluster: str | None = None,
     sigma: float | None = None,
     upsilon: float | None = None,
@@ -99,8 +99,9 @@ def iv(
         decimal: The decimal mark of an ambiguous file.
         sheet: The sheet of an ambiguous workbook.
     """
+    controls = () if controls is None else controls
     controls = [controls] if isinstance(controls, str) else list(controls)
-    require_distinct(outcome=outcome, treatment=treatment)
+    require_distinct(outcome=outcome, treatment=treatment, cluster=cluster)
     require_distinct(outcome=outcome, instrument=instrument)
     noise = _noise(sigma, upsilon, outcome_range)
     check_noise(*(noise or (0.0, 0.0)), delta)

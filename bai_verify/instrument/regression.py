@@ -35,6 +35,8 @@ class Fit:
             interval, two rays or the whole line.
         anderson_rubin_robust: The same with the sandwich variance and the critical value of
             `interval`.
+        effective_rows: How many rows the instrument's variation rests on: (Σz²)²/Σz⁴, once the
+            controls are taken out. For a rare binary instrument, about the size of its group.
         redundant_controls: How many controls the others and the intercept already span.
     """
 
@@ -49,6 +51,7 @@ class Fit:
     f_robust: float
     anderson_rubin: Intervals
     anderson_rubin_robust: Intervals
+    effective_rows: float
     redundant_controls: int
 
 
@@ -100,6 +103,7 @@ def fit_iv(
         f_robust=float(divide(slope**2, robust[1, 1], math.inf)),
         anderson_rubin=around_estimate(_not_rejected(slope, chdtri(1, 1 - _LEVEL) * classical)),
         anderson_rubin_robust=around_estimate(_not_rejected(slope, critical**2 * robust)),
+        effective_rows=1 / float(np.sum(z**4)),
         redundant_controls=controls.shape[1] - basis.shape[1],
     )
 

@@ -72,7 +72,7 @@ def allocation_blocks(
                 (
                     "lower bound",
                     f"{number(allocation.lower_bound, 6)} (relative gap "
-                    f"{allocation.duality_gap:.0e}, {allocation.route} route)",
+                    f"{number(allocation.duality_gap, 1)}, {allocation.route} route)",
                 ),
             ]
         ),

@@ -10,6 +10,7 @@ from bai_verify.report.reading import reading_blocks, reading_data
 
 _WEAK_F = 10
 _FEW_CLUSTERS = 30
+_FEW_ROWS = 15
 
 
 def iv_report(result: IVResult, *, outcome: str, treatment: str) -> Report:
@@ -62,6 +63,11 @@ def _warnings(result: IVResult) -> list[str]:
         )
     if result.clusters and result.clusters < _FEW_CLUSTERS:
         found.append(f"With only {result.clusters} clusters the standard error may be too small.")
+    if result.effective_rows < _FEW_ROWS:
+        found.append(
+            f"The instrument's variation rests on about {result.effective_rows:.0f} row(s), so the "
+            "sandwich standard error may be far too small."
+        )
     if result.redundant_controls:
         found.append(
             f"Controls left out as constant or implied by the others: {result.redundant_controls}."

@@ -84,7 +84,7 @@ def _budget_blocks(plan: Plan, optimal: Schedule, uniform: Schedule) -> list[Blo
 def _chance(value: float | None) -> str:
     if value is None:
         return "-"
-    return f"{value:.1%}" if value >= 0.01 else f"{value:.2g}" if value > 0 else "about 0"
+    return f"{value:.1%}" if value >= 0.00995 else f"{value:.2g}" if value > 0 else "about 0"
 
 
 def _data(plan: Plan) -> dict[str, Any]:

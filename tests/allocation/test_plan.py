@@ -188,3 +188,15 @@ def test_nsw_error_with_and_without_noise(shared):
     result = allocate_pilot(shared / "data/pilot_nsw.csv", arm="treat", outcome="re78", budget=200)
     assert result.optimal.error == pytest.approx(0.029, abs=5e-4)
     assert result.optimal.error_with_noise == pytest.approx(0.060, abs=5e-4)
+
+
+def test_an_empty_cell_is_traced_to_a_second_spelling():
+    rows = {"arm": list("aabba"), "y": [1, 2, 3, 5, 8], "site": ["north"] * 4 + ["North"]}
+    with pytest.raises(InputError, match="site has both 'North' and 'north'"):
+        allocate_pilot(rows, arm="arm", outcome="y", stratum="site")
+
+
+def test_round_figures_read_well(cli, tmp_path):
+    (path := tmp_path / "pilot.csv").write_text("arm,y\na,0\na,20\nb,1\nb,21\n")
+    out = cli("allocate", path, "--arm", "arm", "--outcome", "y", "--target-error", 0.01).out
+    assert "at the pilot's estimates  1.0%" in out and "e+00" not in out

@@ -192,3 +192,11 @@ def test_bad_input(cli, path, extra, words):
 def test_data_that_identify_nothing(data, words):
     with pytest.raises(InputError, match=words):
         bai_verify.iv({"y": [1, 2, 3, 5], "x": [0, 1, 1, 1], "z": [0, 0, 1, 1]} | data, **ROLES)
+
+
+def test_an_instrument_that_rests_on_a_few_rows_is_pointed_out(cli, path):
+    assert cli("iv", path, *FLAGS, "--json").json["warnings"] == []
+    rare = (np.arange(400) < 2) * 1
+    trial().assign(z=rare, x=rare).to_csv(path, index=False)
+    assert "rests on about 2 row" in cli("iv", path, *FLAGS, "--json").json["warnings"][0]
+    assert bai_verify.iv(path, **ROLES, controls=None).rows_used == 400
