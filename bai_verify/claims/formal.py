@@ -110,7 +110,7 @@ class Formal(BaseClaim):
         if self.independent:
             lines.append(Line("independent", [", ".join(self.independent)]))
         lines += [Line("law", self._law(name, law)) for name, law in self.laws.items()]
-        lines += [Line("let", [f"{head} = ", body]) for head, body in self.names.shown_definitions]
+        lines += [Line("let", [head, " = ", body]) for head, body in self.names.shown_definitions]
         return lines + [Line("assume", [self.shown(text)]) for text in self.assume]
 
     def _law(self, name: str, law: str | Mapping[str, str]) -> list[str | Node]:
@@ -141,9 +141,7 @@ class Formal(BaseClaim):
             try:
                 found += [
                     Lemma(name, *pair, name in context.granted, isinstance(premise, Cited))
-                    for pair in self._instances(
-                        use, lemma, host, targets, isinstance(premise, Cited)
-                    )
+                    for pair in self._instances(use, lemma, host, targets, name in context.granted)
                 ]
             except InputError as error:
                 raise InputError(f"using {name!r}: {error}") from None
@@ -167,6 +165,7 @@ class Formal(BaseClaim):
                 values[name] = names.binding(head, text)
             else:
                 raise InputError(f"it has no variable {name!r} that {text!r} could stand for")
+        # What rests on the literature holds only of what the user names, so nothing is guessed.
         guesses = [] if use.where or cited or not lemma.is_scalar else list(matches(lemma, targets))
         for guess in guesses:
             yield instantiate(lemma, host, guess, members)

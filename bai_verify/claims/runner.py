@@ -154,7 +154,7 @@ def _in_worker(
     try:
         with pool.lend() as worker:
             reference = (file, claim.id) if file else claim
-            worker.call(START_SECONDS, _prepare, reference)
+            worker.call(START_SECONDS, _prepare, reference, _formulas(claim))
             start = time.monotonic()
             evaluation = worker.call(context.seconds + GRACE_SECONDS, _evaluate, reference, context)
     except TimeoutError:
@@ -190,9 +190,16 @@ def _find(reference: tuple[str, str] | BaseClaim) -> BaseClaim:
     return reference if isinstance(reference, BaseClaim) else _claims_in(reference[0])[reference[1]]
 
 
-def _prepare(reference: tuple[str, str] | BaseClaim) -> None:
-    """Load the claim's file and modules, outside its time limit."""
-    _find(reference)
+def _formulas(claim: BaseClaim) -> object:
+    return (claim.lines(), claim.step_lines()) if isinstance(claim, Formal) else None
+
+
+def _prepare(reference: tuple[str, str] | BaseClaim, formulas: object) -> None:
+    """Load the claim outside its time limit, and make sure that it is the one to be shown."""
+    if isinstance(reference, tuple):
+        found = _claims_in(reference[0]).get(reference[1])
+        if found is None or _formulas(found) != formulas:
+            raise RuntimeError("its file changed during the run, or differs from load to load")
 
 
 def _evaluate(reference: tuple[str, str] | BaseClaim, context: Context) -> Evaluation:

@@ -2,11 +2,15 @@
 
 import time
 
+_LEAST_SHARE = 0.04  # of the whole allowance
+
 
 class Clock:
     def __init__(self, seconds: float, parent: "Clock | None" = None) -> None:
         self._end = time.monotonic() + seconds
         self._parent = parent
+        self._root: Clock = parent._root if parent else self
+        self._seconds = seconds
         self.ran_out = False  # whether this allowance, or a share of it, was ever found used up
 
     @property
@@ -25,4 +29,6 @@ class Clock:
 
     def share(self, fraction: float) -> "Clock":
         """A shorter allowance: a fraction of the time that is left."""
-        return Clock(self.left * fraction, self)
+        # Shares of shares would shrink until one pause on a busy machine lost a quick proof.
+        least = min(self._root.left, _LEAST_SHARE * self._root._seconds)
+        return Clock(max(self.left * fraction, least), self)

@@ -12,7 +12,7 @@ from bai_verify.prover.parse import Scope, free_names, parse_condition, parse_te
 from bai_verify.prover.problem import Domain
 from bai_verify.prover.statement import OUTCOME, OUTCOMES, Binding, Statement, draws, index
 from bai_verify.prover.tokens import KEYWORDS, NAME
-from bai_verify.prover.tree import Node, variables
+from bai_verify.prover.tree import Node, var, variables
 
 _HEAD = re.compile(r"\s*([^\[(]*?)\s*(?:[\[(](.*)[\])])?\s*")
 _LAWS = ("Normal", "Bernoulli", "Binomial")
@@ -64,7 +64,7 @@ class Declarations:
             [*scalars, *names], self.indices, self.families, self.definitions, bool(random or laws)
         )
         self._folded = self.scope
-        self.shown_definitions: list[tuple[str, Node]] = []
+        self.shown_definitions: list[tuple[Node, Node]] = []
         for head, text in let.items():
             self._define(head, text)
         for name, law in laws.items():
@@ -101,8 +101,9 @@ class Declarations:
         body, own = parse_term(text, self.scope), self.formal(head)
         if loose := (free_names(body) & self.indices.keys()) - {*own, *self.fixed}:
             raise InputError(f"let: {head!r} depends on the index {min(loose)!r}, so must take it")
-        self.shown_definitions.append((head, parse_term(text, self._folded)))
         name = self._new(head)
+        shown = Node("at", tuple(map(var, own)), name) if own else var(name)
+        self.shown_definitions.append((shown, parse_term(text, self._folded)))
         self.definitions[name] = own, body
         sizes = {name: tuple(self.indices[label] for label in own)} if own else {}
         self._folded = replace(

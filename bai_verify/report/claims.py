@@ -1,8 +1,10 @@
 """Verdicts, for the terminal and as JSON."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rich.console import Console
@@ -15,7 +17,7 @@ from bai_verify.prover.problem import Verdict
 from bai_verify.report.document import Block, Facts, Heading, Report, Table, Text, Tone
 from bai_verify.report.terminal import printable, show
 
-FINDINGS = {
+_FINDINGS = {
     "statement": "The statement fails",
     "step": "A step of the proof fails",
     "misprint": "Misprints",
@@ -59,6 +61,14 @@ def summary(outcomes: Sequence[Outcome]) -> str:
     trouble = ", ".join(f"{statuses[key]} {word}" for key, word in words.items() if statuses[key])
     noun = "claim" if len(outcomes) == 1 else "claims"
     return f"{len(outcomes)} {noun}: {tally}. {trouble or 'All as expected'}."
+
+
+def statement_lines(outcome: Outcome) -> list[Line]:
+    """The statement, with a caption left out where it repeats the one above."""
+    lines = outcome.claim.lines()
+    above = ["", *(line.caption for line in lines)]
+    pairs = zip(lines, above, strict=False)
+    return [replace(line, caption="") if line.caption == last else line for line, last in pairs]
 
 
 def outcome_data(outcome: Outcome) -> dict[str, Any]:
@@ -126,7 +136,7 @@ def outcome_blocks(outcome: Outcome) -> list[Block]:
         ("claim", "" if claim.id.startswith("<") else claim.id),
         ("title", claim.title),
         ("source", citation(outcome) + f" ({claim.role})" * bool(claim.paper)),
-        *((line.caption, line_text(line)) for line in claim.lines()),
+        *((line.caption, line_text(line)) for line in statement_lines(outcome)),
         ("rests on", ", ".join(dict.fromkeys(premises))),
     ]
     rows: list[tuple[str, str | Text]] = [row for row in head if row[1]]
@@ -180,16 +190,35 @@ def _gist(outcome: Outcome) -> str:
     return "\n".join(part if len(part) < 200 else f"{part[:160]} …" for part in parts if part)
 
 
+def _paper_order(outcome: Outcome) -> tuple[str, bool, list[str]]:
+    """By paper, with numbered results in their order and before the remarks between them."""
+    kind, _, number = (outcome.claim.label or "").partition(" ")
+    digits = [part.zfill(6) if part.isdigit() else part for part in re.split(r"\W", number)]
+    return outcome.claim.paper or "", kind in ("Section", "Appendix"), digits
+
+
+def grouped(outcomes: Sequence[Outcome]) -> dict[str, list[Outcome]]:
+    """What a reader must see, under its headings: surprises first, and then the findings."""
+    groups = {
+        heading: [outcome for outcome in outcomes if outcome.status == status]
+        for status, heading in (("changed", "Not as expected"), ("timeout", "Timed out"))
+    }
+    fine = sorted((outcome for outcome in outcomes if outcome.status == "ok"), key=_paper_order)
+    for finding, heading in _FINDINGS.items():
+        groups[heading] = [outcome for outcome in fine if outcome.finding == finding]
+    return {heading: group for heading, group in groups.items() if group}
+
+
 def check_report(outcomes: Sequence[Outcome]) -> Report:
     blocks: list[Block] = []
-    for status, heading in (("changed", "Not as expected"), ("timeout", "Timed out")):
-        if group := [outcome for outcome in outcomes if outcome.status == status]:
-            blocks += [Heading(heading), *(b for outcome in group for b in outcome_blocks(outcome))]
-    fine = [outcome for outcome in outcomes if outcome.status == "ok"]
-    for finding, heading in FINDINGS.items():
-        if group := [outcome for outcome in fine if outcome.finding == finding]:
+    for heading, group in grouped(outcomes).items():
+        blocks.append(Heading(heading))
+        if group[0].status != "ok":
+            blocks += [block for outcome in group for block in outcome_blocks(outcome)]
+        else:
             rows = [(Text(o.verdict, TONES[o.verdict]), f"{o.id}\n{_gist(o)}") for o in group]
-            blocks += [Heading(heading), Table(("verdict", "claim"), rows)]
+            blocks.append(Table(("verdict", "claim"), rows))
+    fine = sorted((outcome for outcome in outcomes if outcome.status == "ok"), key=_paper_order)
     if rest := [outcome for outcome in fine if outcome.finding is None]:
         rows = [
             (Text(o.verdict, TONES[o.verdict]), o.id + "  (given cited results)" * bool(o.given))

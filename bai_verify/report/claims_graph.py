@@ -51,8 +51,7 @@ def dependency_graph(
         x, y = lefts[columns[name]], rows[name] * _ROW + _BOX / 2 + 1
         for premise in own:
             x0 = lefts[columns[premise]] + widths[columns[premise]]
-            y0, bend = rows[premise] * _ROW + _BOX / 2 + 1, x - _GUTTER / 2
-            shapes.append(f'<path d="M{x0:.0f} {y0} C{bend:.0f} {y0} {bend:.0f} {y} {x:.0f} {y}"/>')
+            shapes.append(_edge(x0, rows[premise] * _ROW + _BOX / 2 + 1, x, y))
     for name, column in columns.items():
         x, top, verdict = lefts[column], rows[name] * _ROW + 1, known[name].verdict
         shapes.append(
@@ -60,5 +59,18 @@ def dependency_graph(
             f'<rect x="{x:.0f}" y="{top}" width="{widths[column]:.0f}" height="{_BOX}" rx="4"/>'
             f'<text x="{x + 6:.0f}" y="{top + 14}">{escape(labels[name])}</text></a>'
         )
-    size = f'width="{lefts[-1] + widths[-1] + 2:.0f}" height="{max(free.values()) * _ROW}"'
+    size = f'width="{lefts[-1] + widths[-1] + 2:.0f}" height="{max(free.values()) * _ROW + 2}"'
     return f'<div class="scroll"><svg class="graph" {size}>{"".join(shapes)}</svg></div>'
+
+
+def _edge(x0: float, y0: float, x: float, y: float) -> str:
+    def bend(left: float, start: float, end: float) -> str:
+        middle = left + _GUTTER / 2
+        return f"C{middle:.0f} {start} {middle:.0f} {end} {left + _GUTTER:.0f} {end}"
+
+    if x - x0 < _GUTTER + 1:
+        return f'<path d="M{x0:.0f} {y0} {bend(x0, y0, y)}"/>'
+    # A long edge runs between two rows, so that it never seems to touch a box on its way.
+    lane = y + _ROW / 2
+    route = f"{bend(x0, y0, lane)} H{x - _GUTTER:.0f} {bend(x - _GUTTER, lane, y)}"
+    return f'<path d="M{x0:.0f} {y0} {route}"/>'

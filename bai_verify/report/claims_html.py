@@ -27,7 +27,7 @@ def _line(line: Line) -> tuple[str, str]:
 
 
 def _statement(outcome: Outcome) -> str:
-    return definitions(map(_line, outcome.claim.lines()))
+    return definitions(map(_line, words.statement_lines(outcome)))
 
 
 def _badge(outcome: Outcome) -> str:
@@ -58,7 +58,10 @@ def _column(heading: str, content: str, kind: str = "wide") -> str:
 
 def notebook_html(outcome: Outcome) -> str:
     title = f" {escape(outcome.claim.title)}" * bool(outcome.claim.title)
-    rows = [*map(_line, outcome.claim.lines()), *((n, escape(t)) for n, t in words.notes(outcome))]
+    rows = [
+        *map(_line, words.statement_lines(outcome)),
+        *((n, escape(t)) for n, t in words.notes(outcome)),
+    ]
     # A notebook has none of our style sheet, but it does style tables.
     body = "".join(
         f'<tr><th>{escape(n)}</th><td style="text-align:left">{v}</td></tr>' for n, v in rows
@@ -90,14 +93,9 @@ class _Page:
         return f'<a href="#{self.anchor(name)}"><code>{escape(name)}</code></a>'
 
     def sections(self) -> Iterator[str]:
+        findings = words.grouped(self.outcomes).items()
         sections = {
-            "Not as expected": [self.finding(o) for o in self.outcomes if o.status != "ok"],
-            **{
-                heading: [
-                    self.finding(o) for o in self.outcomes if o.finding == kind and o.status == "ok"
-                ]
-                for kind, heading in words.FINDINGS.items()
-            },
+            **{heading: list(map(self.finding, group)) for heading, group in findings},
             "Plots": list(self.plots()),
             "Every claim": list(map(self.entry, self.known.values())),
             "What rests on what": list(self.graphs()),

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from bai_verify.claims.outcome import Outcome
-from bai_verify.report.claims import FINDINGS, line_text, step_text, summary, witness_text
+from bai_verify.report.claims import grouped, line_text, step_text, summary, witness_text
 from bai_verify.report.terminal import printable
 
 
@@ -22,26 +22,11 @@ def _code(text: str) -> str:
 
 
 def findings_markdown(outcomes: Sequence[Outcome]) -> str:
-    papers = dict.fromkeys(outcome.claim.paper for outcome in outcomes)
-    parts = [
-        "# Findings"
-        + (
-            f": {_plain(next(iter(papers)) or '')}"
-            if len(papers) == 1 and None not in papers
-            else ""
-        ),
-        summary(outcomes),
-    ]
-    groups = {
-        "Not as expected": [o for o in outcomes if o.status != "ok"],
-        **{
-            heading: [o for o in outcomes if o.finding == finding and o.status == "ok"]
-            for finding, heading in FINDINGS.items()
-        },
-    }
-    for heading, group in groups.items():
-        if group:
-            parts += [f"## {heading}", *(_finding(outcome, outcomes) for outcome in group)]
+    paper, *others = {outcome.claim.paper for outcome in outcomes}
+    parts = [f"# Findings: {_plain(paper)}" if paper and not others else "# Findings"]
+    parts.append(summary(outcomes))
+    for heading, group in grouped(outcomes).items():
+        parts += [f"## {heading}", *(_finding(outcome, outcomes) for outcome in group)]
     if left_open := [o for o in outcomes if o.verdict == "unknown" and o.status == "ok"]:
         items = (
             f"- {_name(o)} ({_code(o.id)}). {_plain(getattr(o.claim, 'reason', ''))}".rstrip()

@@ -196,3 +196,16 @@ def test_pytest_reports_a_duplicate_id(write, tmp_path):
     write(claim("a"), "b.claims.toml")
     ran = run_pytest(tmp_path)
     assert ran.returncode and "duplicate id 'a'" in ran.stdout
+
+
+def test_a_file_edited_during_the_run_gives_no_verdict_on_the_old_statement(write):
+    from bai_verify.claims.catalog import Catalog
+    from bai_verify.claims.runner import Checker
+
+    catalog = Catalog()
+    ids = catalog.select([write(claim("a", "x^2 > 0"))])
+    write(claim("a", "x^2 >= 0"))
+    with Checker(catalog) as checker:
+        [outcome] = checker.run(ids)
+    assert outcome.verdict == "unknown"
+    assert "changed during the run" in outcome.evidence
