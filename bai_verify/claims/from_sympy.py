@@ -30,6 +30,8 @@ def as_text(fields: Mapping[str, Any], goal: Any, assume: Sequence[Any]) -> dict
             raise InputError(f"the name of the SymPy symbol {str(symbol)!r} stands for two things")
 
     vars = {re.sub(r"\W", "", str(name)): word for name, word in fields.get("vars", {}).items()}
+    if hidden := constants & {"E", "pi"} & {*vars, *fields.get("let", ()), *fields.get("laws", ())}:
+        raise InputError(f"{min(hidden)!r} is declared, so SymPy's constant cannot be used too")
     declared, own = bool(vars), []
     for symbol, name in plain.items():
         odd = [fact for fact in _NO_DOMAIN if getattr(symbol, f"is_{fact}")]

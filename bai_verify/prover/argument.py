@@ -40,7 +40,10 @@ def argue(statement: Statement, argument: Argument, seconds: float) -> Conclusio
     if argument.choice is not None:
         return _with_choice(statement, argument, argument.choice, clock)
     if fault := invalid_law(statement, clock.share(0.3)):
-        return Conclusion(fault)
+        # Other values of a constant may still give a true law.
+        return Conclusion(
+            Decision(Verdict.UNKNOWN, fault.evidence) if argument.constants else fault
+        )
     reasoner = reasoner_for(statement, argument.hints, clock.share(0.3))
     for fact in argument.facts:
         reasoner.learn(fact)

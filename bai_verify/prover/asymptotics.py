@@ -49,6 +49,7 @@ class Expander(Scales):
         super().__init__(algebra, sign, length)
         self.name = name
         self.constants: list[Node] = []
+        self.needs_constants = True  # whether the term is undefined wherever one of them is
         self._seen: dict[Node, Series] = {}
         if point is None:
             self.variable = Series(((X, ONE * -side),))
@@ -130,6 +131,7 @@ class Expander(Scales):
         if condition.op in SIGNS:
             gap = self.expand(condition.args[0] - condition.args[1])
             return self.eventual_sign(gap) in SIGNS[condition.op]
+        self.needs_constants = False
         try:
             return (all if condition.op == "and" else any)(map(self._eventually, condition.args))
         except Undefined:  # a later part may still decide it

@@ -18,6 +18,7 @@ from sympy.utilities.iterables import multiset_partitions
 from bai_verify.prover.clock import Clock
 from bai_verify.prover.hints import implied
 from bai_verify.prover.indexed_algebra import Algebra, TooLargeError, sort_key
+from bai_verify.prover.indexed_signs import domain_sign, is_partial
 from bai_verify.prover.problem import Domain, Problem
 from bai_verify.prover.statement import (
     OUTCOMES,
@@ -25,6 +26,7 @@ from bai_verify.prover.statement import (
     compares_indices,
     free_indices,
     fresh,
+    index,
     measure,
     rename,
     size_of,
@@ -96,6 +98,7 @@ class IndexedLogic:
         """A branch in which a defined condition is taken as true."""
         branch = copy(self)
         branch._facts, branch._defined = list(self._facts), set(self._defined)
+        branch._abstracted = dict(self._abstracted)
         branch.learn(condition)
         return branch
 
@@ -121,17 +124,26 @@ class IndexedLogic:
     def _sums_are_defined(self, node: Node, clock: Clock) -> bool:
         for part in walk(node):
             if part.op == "Sum" and part not in self._defined:
-                body = part.args[0]
-                # The normal form uses both branches of a choice by index, at every index.
-                choices = [n for n in walk(body) if n.op == "If" and compares_indices(n.args[0])]
-                terms = [body, *(branch for choice in choices for branch in choice.args[1:])]
-                if not all(self._has_value(term, clock) for term in terms):
+                if not self._has_value(part.args[0], clock):
                     return False
                 self._defined.add(part)
+            elif _is_choice(part):
+                for branch in filter(self._is_doubtful, part.args[1:]):
+                    if self._has_value(branch, clock.share(0.2)):
+                        self._defined.add(self._pattern(branch))
+                        self._abstracted = {}
         return True
 
+    def _is_doubtful(self, term: Node) -> bool:
+        """Whether the term is not yet known to be defined at every value of its indices."""
+        return is_partial(term, self._statement.vars) and self._pattern(term) not in self._defined
+
+    def _pattern(self, term: Node) -> Node:
+        generic = enumerate(self._generic(term))
+        return rename(term, {p: index(size_of(p), f"?{k}") for k, p in generic})
+
     def _has_value(self, node: Node, clock: Clock) -> bool:
-        if not _is_partial(node):
+        if not is_partial(node, self._statement.vars):
             return True
         if not node.is_condition:
             goal = app("==", node, node)
@@ -163,9 +175,18 @@ class IndexedLogic:
 
     def _algebra_normal(self, node: Node) -> Node:
         try:
-            return self._algebra.normal(node)
+            return self._algebra.normal(rewrite(node, self._shielded))
         except TooLargeError:
             return node  # still a true account of the sum, only a less useful one
+
+    def _shielded(self, node: Node) -> Node:
+        """The normal form reads both branches of `If(a == b, ...)` at every index.
+
+        That is wrong if one may be undefined where it is not taken, so such a test is disguised.
+        """
+        if _is_choice(node) and any(map(self._is_doubtful, node.args[1:])):
+            return app("If", app("not", negate(node.args[0])), *node.args[1:])
+        return node
 
     def _prove(self, goal: Node, clock: Clock, openings: int) -> str | None:
         sizes = [size_of(part.args[1]) for part in walk(goal) if part.op == "Sum"]
@@ -258,32 +279,7 @@ class IndexedLogic:
         return _settled(node.with_args(args))
 
     def _sign(self, node: Node) -> Domain:
-        """Positive, nonnegative or just real, as far as the domains alone tell."""
-        order = (Domain.REAL, Domain.NONNEGATIVE, Domain.POSITIVE)
-        signs = [order.index(self._sign(arg)) for arg in node.args if arg.op != "index"]
-        rank = 0
-        match node.op:
-            case "num":
-                rank = (node.value >= 0) + (node.value > 0)
-            case "var" | "at":
-                domain = self._statement.vars[node.value]
-                rank = 2 if domain.startswith("positive") else int(domain is Domain.NONNEGATIVE)
-            case "exp" | "cosh" | "Phi" | "E" | "pi":
-                rank = 2
-            case "sqrt" | "Abs":
-                rank = max(1, *signs)
-            case "*" | "/" | "Sum" | "Min":
-                rank = min(signs)
-            case "+":
-                rank = min(signs) and max(signs)
-            case "Max":
-                rank = max(signs)
-            case "If":
-                rank = min(signs[1:])
-            case "**":
-                even = node.args[1].op == "num" and node.args[1].value % 2 == 0
-                rank = max(signs[0], int(even))
-        return order[rank]
+        return domain_sign(node, self._statement.vars)
 
 
 def _without_products(node: Node) -> Node:
@@ -297,15 +293,8 @@ def _without_products(node: Node) -> Node:
     return rewrite(node, rule)
 
 
-def _is_partial(node: Node) -> bool:
-    """Whether anything outside the sums might be undefined."""
-    if node.op == "Sum":
-        return False
-    if node.op in ("/", "**") and node.args[1].op == "num":
-        value = node.args[1].value
-        total = value != 0 if node.op == "/" else value > 0 and value.denominator == 1
-        return not total or _is_partial(node.args[0])
-    return node.op in ("/", "**", "sqrt", "log", "kl") or any(map(_is_partial, node.args))
+def _is_choice(node: Node) -> bool:
+    return node.op == "If" and compares_indices(node.args[0])
 
 
 def _settled(node: Node) -> Node:

@@ -128,7 +128,8 @@ class _Gaussians:
         inner, outward = form.args[0], op if op in (">", ">=") else negate(app(op, 0, 0)).op
         tails = self.one_side(inner - bound, outward) + self.one_side(-inner - bound, outward)
         # The two tails overlap, and so cover everything, exactly when 0 is itself that far out.
-        outside = app("If", app(outward, 0, bound), 1, tails)
+        # They are kept even then, so that the chance is undefined wherever the event is.
+        outside = app("If", app(outward, 0, bound), 1 + 0 * tails, tails)
         return outside if outward == op else 1 - outside
 
     def oriented(self, relation: Node) -> tuple[Node, str, Node]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bai_verify.errors import InputError
 from bai_verify.prover.statement import (
+    BINDERS,
     OUTCOME,
     OUTCOMES,
     Binding,
@@ -104,7 +105,7 @@ def _check_independence(lemma: Statement, host: Statement, bound: Mapping[str, B
         if any(
             draw.value not in host.independent or draw.value in others or draw.args != formal
             for draw in sources[name]
-        ) or any(part.op == "Sum" and part.args[1] in formal[:-1] for part in walk(term)):
+        ) or any(part.op in BINDERS and part.args[1] in formal[:-1] for part in walk(term)):
             raise InputError(f"{name!r} is independent there, but what stands for it is not")
 
 

@@ -164,14 +164,14 @@ class _Approach:
             except Undecided as split:
                 tree = algebra.tree(split.args[0])
                 cases = [app(op, tree, 0) for op in reversed(_CASES.values())]
-                return self._undefined(case, [*expander.constants, tree]) or cases
+                return self._undefined(case, expander, tree) or cases
             except Undefined as hole:
                 fault = f"{to_text(hole.args[0])} is undefined as {self._moving(side)}"
-                return self._undefined(case, expander.constants) or self._broken(
+                return self._undefined(case, expander) or self._broken(
                     case.asking(FALSE), Verdict.ILL_POSED, fault
                 )
             fault = f"as {self._moving(side)} {self.subject} {fault}"
-            return self._undefined(case, expander.constants) or self._broken(
+            return self._undefined(case, expander) or self._broken(
                 case.asking(condition), Verdict.REFUTED, fault
             )
         if self._shown(case.asking(FALSE)):
@@ -197,9 +197,13 @@ class _Approach:
                 return sign
         raise Undecided(poly)
 
-    def _undefined(self, case: Problem, terms: list[Node]) -> Decision | None:
+    def _undefined(self, case: Problem, expander: Expander, *terms: Node) -> Decision | None:
         fault = f"a part of the term that is free of {self.name} is undefined"
-        return self._broken(case.asking(_defined(*terms)), Verdict.ILL_POSED, fault)
+        defined = _defined(*expander.constants, *terms)
+        found = self._broken(case.asking(defined), Verdict.ILL_POSED, fault)
+        if found and not expander.needs_constants:
+            return Decision(Verdict.UNKNOWN, f"{fault}, but an `and` or `or` may not need it")
+        return found
 
     def _broken(self, problem: Problem, verdict: Verdict, fault: str) -> Decision | None:
         """None if the goal is proved; else `verdict`, if some parameters are shown to break it."""

@@ -12,7 +12,7 @@ from bai_verify.prover.derive import KKTPoint, kkt_points
 from bai_verify.prover.notation import to_text
 from bai_verify.prover.problem import Decision, Verdict
 from bai_verify.prover.reasoners import Hints, reasoner_for
-from bai_verify.prover.statement import Binding, Statement, assign
+from bai_verify.prover.statement import Binding, Statement, assign, free_indices
 from bai_verify.prover.symbolic import from_sympy, to_sympy
 from bai_verify.prover.tree import (
     Node,
@@ -41,9 +41,12 @@ def minimise(
 ) -> Conclusion:
     clock = Clock(seconds)
     fixed = [*program.statement.assume, *(term for _, term in (point or {}).values())]
-    for part in (part for node in (*fixed, program.value) if node for part in walk(node)):
-        if part.op in ("var", "at") and part.value in program.unknowns:
-            raise InputError(f"{part.value!r} is minimised over: restrict it under `subject_to`")
+    for node in filter(None, (*fixed, program.value)):
+        if found := _unknowns_in(node, program):
+            raise InputError(f"{min(found)!r} is minimised over: restrict it under `subject_to`")
+    for name, (formal, term) in (point or {}).items():
+        if free_indices(term) - {*formal, *program.statement.fixed}:
+            raise InputError(f"at: {name!r} cannot be random, or vary with an index that it lacks")
     if point is not None:
         return _check(program, point, argument, clock)
     if not program.statement.is_scalar:
@@ -54,10 +57,10 @@ def minimise(
     for candidate in kkt_points(program.objective, program.unknowns, program.constraints, vars):
         if clock.expired or variables(*candidate.values.values()) & set(program.unknowns):
             continue
-        found = {name: ((), term) for name, term in candidate.values.items()}
+        at = {name: ((), term) for name, term in candidate.values.items()}
         # The value is left out at first: a wrong one must refute the claim, not reject the point.
         helped = _with_duality(program, candidate, argument, clock.share(0.3))
-        result = _check(replace(program, value=None), found, helped, clock.share(0.7))
+        result = _check(replace(program, value=None), at, helped, clock.share(0.7))
         if result.decision.verdict is Verdict.PROVED:
             return _derived(program, candidate, result, clock)
     reason = "no solution of the KKT system was proved to be a minimum"
@@ -69,7 +72,13 @@ def _on_parameters(program: Program, goal: Node) -> Statement:
     statement = program.statement
     kept = {name: d for name, d in statement.vars.items() if name not in program.unknowns}
     ranges = {name: own for name, own in statement.ranges.items() if name in kept}
-    return replace(statement, vars=kept, ranges=ranges, goal=goal)
+    # A law that depends on an unknown is checked later, under the constraints.
+    requires = tuple(node for node in statement.requires if not _unknowns_in(node, program))
+    return replace(statement, vars=kept, ranges=ranges, goal=goal, requires=requires)
+
+
+def _unknowns_in(node: Node, program: Program) -> set[str]:
+    return {part.value for part in walk(node) if part.op in ("var", "at")} & set(program.unknowns)
 
 
 def _check(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from bai_verify.errors import InputError
 from bai_verify.prover.clock import Clock
+from bai_verify.prover.confirm import outcome
 from bai_verify.prover.decide import decide, examine
 from bai_verify.prover.hints import by_cases, by_substitution, implied
 from bai_verify.prover.indexed_instances import Shape, instance, shapes
@@ -31,6 +32,10 @@ def _at_point(problem: Problem, point: Point, clock: Clock) -> Decision:
         return Decision(Verdict.UNKNOWN, f"the statement has no variable {min(stray)}")
     if point.keys() == problem.vars.keys():
         return check_point(problem, point)
+    for name, value in point.items():
+        # As an assumption, an undefined value would make the statement itself look ill-posed.
+        if outcome(app("==", value, value)) is not True:
+            return Decision(Verdict.UNKNOWN, f"the point gives no number for {name}")
     pinned = problem.given(*(app("==", var(name), value) for name, value in point.items()))
     found = find_witness(pinned, seconds=clock.left)
     return found or Decision(Verdict.UNKNOWN, "no values of the other variables complete it")

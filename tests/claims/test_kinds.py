@@ -1,8 +1,10 @@
 """Each kind of formal claim, on true statements and on false ones."""
 
 import pytest
+import sympy
 
-from bai_verify import Claim, Limit, Minimum, Series, Use, check
+from bai_verify import Cited, Claim, Limit, Minimum, Series, Use, check, prove
+from bai_verify.errors import InputError
 
 ARMS = {"a": "K", "b": "K"}
 CAUCHY = Claim(
@@ -43,9 +45,26 @@ ONSET = {
     "constants": {"c": "positive", "T0(g)": "positive"},
     "assume": ["T >= T0"],
 }
+GAPS = {"indices": ARMS, "vars": {"g[a]": "nonnegative", "best": "K"}}
+INVERSE = "If(a == best, 0, 1/g[a])"
+MOST_RANDOM = {"laws": {"A": "Bernoulli(w)"}, "objective": "-Var[A]", "over": {"w": "positive"}}
 
 CASES = {
     "proved": [
+        (Claim, {**GAPS, "assume": ["a == best or g[a] >= 1"], "goal": f"Sum({INVERSE}, a) <= K"}),
+        (
+            Claim,
+            {
+                **GAPS,
+                "assume": ["g[a] > 0"],
+                "goal": f"Sum({INVERSE}, a) == Sum(1/g[a], a) - 1/g[best]",
+            },
+        ),
+        (
+            Claim,
+            {"vars": {"x": "real", "y": "real"}, "goal": "x^2 >= -y^2", "witness": {"x": "1/0"}},
+        ),
+        (Minimum, {**MOST_RANDOM, "subject_to": ["w <= 1"], "at": {"w": "1/2"}}),
         (Claim, {**SIMPLEX, "goal": "Sum(2*w[a] + 1, a) == K + 2"}),
         (Claim, {**SIMPLEX, "goal": "w[a] <= 1"}),
         (Claim, {**SIMPLEX, "goal": "Sum(log(s[a]), a) <= Sum(s[a], a) - K"}),
@@ -119,6 +138,19 @@ CASES = {
         (Series, {"term": "log(cosh(t))", "var": "t", "to": 0, "polynomial": "t^2/2", "order": 4}),
     ],
     "refuted": [
+        # A branch that is not taken at the best arm says nothing of that arm.
+        (
+            Claim,
+            {**GAPS, "assume": ["a == best or g[a] > 0", f"{INVERSE} <= 1"], "goal": "g[best] > 0"},
+        ),
+        (
+            Claim,
+            {
+                **GAPS,
+                "assume": ["a == b or g[a] != g[b]", "If(a == b, 0, 1/(g[a] - g[b])) <= K"],
+                "goal": "K*g[a] >= 5",
+            },
+        ),
         (Claim, {**ONSET, "goal": "T*g^2 <= c*T*g^3", "witness": {"g": "1/(2*c)", "T": "T0"}}),
         (Claim, {**SIMPLEX, "goal": "Sum(s[a]^2/w[a], a) >= K*Sum(s[a]^2, a)"}),
         (Claim, {**SIMPLEX, "goal": "w[a] < 1"}),
@@ -154,6 +186,8 @@ CASES = {
         (Series, {"term": "log(cosh(t))", "var": "t", "to": 0, "polynomial": "t^2/2", "order": 5}),
     ],
     "ill-posed": [
+        (Claim, {**NORMAL, "goal": "P[Abs(X/m) >= 0] == 1"}),
+        (Minimum, {**MOST_RANDOM, "at": {"w": "1/2"}}),
         (Claim, {**SIMPLEX, "goal": "Sum(s[a]/(1 - w[a]), a) >= 0"}),
         (Claim, {**WEIGHTS, "assume": ["Sum(w[a], a) < 0"], "goal": "K > 5"}),
         (Claim, {**XY, "goal": "E[X/X] == 1"}),
@@ -162,6 +196,17 @@ CASES = {
         (Claim, {"laws": {"X": "Normal(0, s)"}, "vars": {"s": "real"}, "goal": "E[X] == 0"}),
     ],
     "unknown": [
+        (Claim, {**GROWTH, "laws": {"A": "Bernoulli(c)"}, "goal": "E[A] <= 1 + x"}),
+        (
+            Limit,
+            {
+                "vars": {"p": "real"},
+                "term": "Ind(1/p > 0 or x > 0)",
+                "var": "x",
+                "to": "inf",
+                "value": 1,
+            },
+        ),
         (Claim, {**ONSET, "goal": "T*g > 1", "witness": {"g": "1/T0", "T": "T0"}}),
         (Claim, {**GROWTH, "goal": "2*x <= c*(1 + x^2)", "choose": {"c": "1/2"}}),
         (Claim, {**GROWTH, "goal": "2*x <= c*(1 + x^2)", "witness": {"x": 1}}),
@@ -197,3 +242,32 @@ def test_a_statement_false_only_for_many_arms_is_not_proved():
 def test_a_minimum_is_derived_from_the_kkt_system():
     [outcome] = check(Minimum(id="neyman", **NEYMAN))
     assert "u = s/(s + t)" in outcome.evidence
+
+
+def test_a_product_over_a_family_is_not_an_independent_family():
+    family = {**SAMPLE, "random": {"X[i]": "positive"}, "independent": ["X"]}
+    lemma = Claim(id="lemma", **family, goal="i == j or E[X[i]*X[j]] == E[X[i]]*E[X[j]]")
+    using, goal = [Use(lemma, {"X[i]": "Prod(X[i], i)"})], "i == j or Var[Prod(X[i], i)] == 0"
+    with pytest.raises(InputError, match="is independent there"):
+        prove(goal, **family, using=using)
+
+
+def test_what_rests_on_a_cited_result_is_not_matched_to_other_terms():
+    rate = {"rate": "real"}
+    cited = Cited(id="cited", source="a book", vars=rate, goal="rate == 1/8")
+    lemma = Claim(id="lemma", vars=rate, using=[cited], goal="exp(rate) > 1")
+    assert prove("exp(rate) > 1/2", rate, using=[lemma])
+    assert prove("exp(x) > 1", {**rate, "x": "real"}, using=[lemma]).verdict == "refuted"
+
+
+@pytest.mark.parametrize(("fields", "bound"), [(WEIGHTS, "s[a]"), (XY, "X")])
+def test_a_minimiser_is_one_point(fields, bound):
+    program = {"objective": "u", "over": {"u": "real"}, "subject_to": [f"u >= {bound}"]}
+    with pytest.raises(InputError, match="cannot be random, or vary"):
+        check(Minimum(id="moving", **fields, **program, at={"u": bound}))
+
+
+def test_a_declared_name_does_not_capture_a_sympy_constant():
+    x = sympy.Symbol("x", positive=True)
+    with pytest.raises(InputError, match="'E' is declared"):
+        prove(sympy.E * x < 2 * x, {"E": "positive"}, ["E < 1"])
