@@ -102,7 +102,7 @@ def _cluster(address: str) -> Iterator[Executor]:
     try:
         import distributed
     except ImportError:
-        raise InputError("a scheduler needs Dask: pip install 'bai-verify[dask]'") from None
+        raise InputError("a scheduler needs Dask: pip install 'dask[distributed]'") from None
     if not address.strip():
         raise InputError(f"scheduler is {address!r}: should be an address such as tcp://HOST:8786")
     try:
