@@ -1,9 +1,12 @@
 """The compiled rounds of RS-AIPW, for groups of `LANES` runs that advance in step.
 
 Lanes cannot branch apart, so choices are made with `where`. Arms and contexts are held as floats.
+A round is one long chain of dependent operations. So each link is applied to a tile of several
+groups before the next link is, which gives the processor independent work to overlap.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +15,7 @@ from numpy.typing import NDArray
 from bai_verify.bandit.families import FINITE, GAUSSIAN, LAPLACE
 from bai_verify.bandit.rewards import Floats
 from bai_verify.bandit.simd import (
+    LANES,
     Pack,
     Packs,
     align_stack,
@@ -20,13 +24,17 @@ from bai_verify.bandit.simd import (
     compiled,
     full,
     larger,
+    multiply_add,
     put,
+    put_record,
     sqrt,
     step,
     take,
+    take_pair,
+    take_record,
     where,
 )
-from bai_verify.bandit.variates import log, normals, standard_gamma, uniform
+from bai_verify.bandit.variates import log, normals, radius, standard_gamma, uniform
 
 # How the arm is chosen: in turn, from a table of probabilities, or from the running estimates.
 IN_TURN, TABLE, LEARN = range(3)
@@ -34,19 +42,24 @@ IN_TURN, TABLE, LEARN = range(3)
 COUNT, MEAN, SQUARES, INVERSE = range(4)
 # Up to this many packs, going through them all is quicker than a look-up lane by lane.
 _FEW = 4
+_TILE = 64 // LANES  # groups; their state should fit in the first-level cache
 
 
 class State(NamedTuple):
     """Groups on the first axis and lanes on the last. A cell is arm·contexts + context."""
 
     random: NDArray[np.uint64]  # the generator's four words
+    cells: Floats  # arms × contexts, with the moments after the lanes; unused with one context
     spare: Floats  # the second of a pair of normal variates
     pooled: Floats  # moments × arms
-    cells: Floats  # moments × cells; unused with one context
     score: Floats  # arms
     lean: Floats  # arms: the factors v of w ∝ v·σ
     table: Floats  # cells: probabilities held through a batch
     survival: Floats  # cells: the product of 1 − probability
+    laws: Floats  # arms × (mean, sd); only for Gaussian rewards and one context
+    notes: Floats  # 7: what one link of a round hands to the next
+    weight: Floats  # arms: this round's probabilities
+    seen: Floats  # moments × arms, in this round's context; unused with one context
 
 
 class World(NamedTuple):
@@ -95,42 +108,45 @@ def _pick(row: Packs, first: int, count: int, index: Pack) -> Pack:
 
 
 @step
-def _look_up(cells: Packs, pooled: Packs, context: Pack, stabilised: bool, seen: Packs) -> None:
-    arms = pooled.shape[1]
-    contexts = cells.shape[1] // arms
+def _look_up(
+    arms: int, cells: Floats, pooled: Packs, context: Pack, borrow: float, seen: Packs
+) -> None:
+    """The moments in each lane's context. `borrow` is 1 to steady them with the arm's, or 0."""
     for arm in range(arms):
-        for moment in range(4):
-            seen[moment, arm] = _pick(cells[moment], arm * contexts, contexts, context)
-        if stabilised:
-            seen[MEAN, arm] = where(seen[COUNT, arm] > 0, seen[MEAN, arm], pooled[MEAN, arm])
-            seen[SQUARES, arm] += pooled[SQUARES, arm] * pooled[INVERSE, arm]
+        count, mean, squares, inverse = take_record(cells[arm], context)
+        variance = pooled[SQUARES, arm] * pooled[INVERSE, arm]
+        seen[MEAN, arm] = where(count < borrow, pooled[MEAN, arm], mean)
+        seen[SQUARES, arm], seen[INVERSE, arm] = multiply_add(variance, borrow, squares), inverse
 
 
 @step
-def _learn(seen: Packs, lean: Packs, rule: Rule, mixing: float, weight: Packs) -> None:
-    """Sampling probabilities from the running variances."""
-    arms = len(weight)
+def _sizes(arms: int, seen: Packs, lean: Packs, rule: Rule, weight: Packs) -> Pack:
+    """The target at the running variances, up to a factor. Returns its sum."""
     floor = total = full(0.0)
+    if rule.stabilised:
+        for arm in range(arms):
+            floor = multiply_add(seen[SQUARES, arm], seen[INVERSE, arm], floor)
+        floor *= 1 / arms
     for arm in range(arms):
-        weight[arm] = seen[SQUARES, arm] * seen[INVERSE, arm]
-        floor += weight[arm]
-    floor *= rule.stabilised / arms
-    for arm in range(arms):
-        variance = weight[arm]
-        if rule.stabilised:
-            variance = larger(variance, floor * seen[INVERSE, arm])
-        elif rule.mean_clip < math.inf:
+        variance = larger(seen[SQUARES, arm], floor) * seen[INVERSE, arm]
+        if not rule.stabilised and rule.mean_clip < math.inf:
             mean = seen[MEAN, arm]
             clipped = clip(mean, -rule.mean_clip, rule.mean_clip)
             variance += (mean - clipped) * (mean + clipped)
         if rule.variance_low > 0:
             variance = clip(variance, rule.variance_low, rule.variance_high)
-        weight[arm] = sqrt(variance) * lean[arm] if rule.by_sd else variance
-        total += weight[arm]
+        weight[arm] = size = sqrt(variance) * lean[arm] if rule.by_sd else variance
+        total += size
+    return total
+
+
+@step
+def _mix(arms: int, total: Pack, mixing: float, weight: Packs) -> None:
+    """From sizes to probabilities, mixed with uniform."""
     scale = where(total > 0, (1 - mixing) / total, 0.0)
     base = where(total > 0, mixing / arms, 1 / arms)
     for arm in range(arms):
-        weight[arm] = weight[arm] * scale + base
+        weight[arm] = multiply_add(weight[arm], scale, base)
 
 
 @step
@@ -147,9 +163,9 @@ def _withhold(weight: Packs, context: Pack, barred: Pack, survival: Packs, u: Pa
 
 
 @step
-def _choose(weight: Packs, u: Pack) -> tuple[Pack, Pack]:
+def _choose(arms: int, weight: Packs, u: Pack) -> tuple[Pack, Pack]:
     chosen, chance = full(0.0), weight[0]
-    for arm in range(1, len(weight)):
+    for arm in range(1, arms):
         u -= weight[arm - 1]
         chosen += where(u > 0, 1.0, 0.0)
         chance = where(u > 0, weight[arm], chance)
@@ -163,9 +179,9 @@ def _reward(world: World, part: Pack, cell: Pack, noise: Pack, random: Packs) ->
     law = part * cells + cell
     if world.family == FINITE:
         return take(world.values, cell * size + _search(world.laws, law, size, noise))
-    first, second = take(world.laws, law * size), take(world.laws, law * size + 1)
+    first, second = take_pair(world.laws, law * size)
     if world.family == GAUSSIAN:
-        return first + second * noise
+        return multiply_add(second, noise, first)
     if world.family == LAPLACE:
         right = take(world.laws, law * size + 2)
         below = second / (second + right)
@@ -175,95 +191,142 @@ def _reward(world: World, part: Pack, cell: Pack, noise: Pack, random: Packs) ->
 
 
 @step
-def _score(
-    seen: Packs, limit: float, chosen: Pack, chance: Pack, reward: Pack, score: Packs
-) -> None:
-    inverse = 1 / chance
-    for arm in range(len(score)):
-        centre = seen[MEAN, arm]
-        if limit < math.inf:
-            centre = clip(centre, -limit, limit)
-        score[arm] += centre + where(chosen == arm, (reward - centre) * inverse, 0.0)
+def _gaussian_reward(arms: int, laws: Packs, chosen: Pack, noise: Pack) -> Pack:
+    """With one context, drawing from every arm is quicker than a look-up lane by lane."""
+    reward = multiply_add(laws[0, 1], noise, laws[0, 0])
+    for arm in range(1, arms):
+        reward = where(chosen == arm, multiply_add(laws[arm, 1], noise, laws[arm, 0]), reward)
+    return reward
 
 
 @step
-def _add_to_arms(pooled: Packs, chosen: Pack, reward: Pack) -> None:
+def _score(
+    arms: int, seen: Packs, limit: float, chosen: Pack, chance: Pack, reward: Pack, score: Packs
+) -> None:
+    inverse = 1 / chance
+    for arm in range(arms):
+        centre = seen[MEAN, arm]
+        if limit < math.inf:
+            centre = clip(centre, -limit, limit)
+        score[arm] += multiply_add(where(chosen == arm, inverse, 0.0), reward - centre, centre)
+
+
+@step
+def _add_to_arms(arms: int, pooled: Packs, chosen: Pack, reward: Pack) -> None:
     """Welford's update, with a residual of 0 for the arms that were not drawn."""
-    for arm in range(pooled.shape[1]):
-        hit = where(chosen == arm, 1.0, 0.0)
-        count, residual = pooled[COUNT, arm] + hit, hit * (reward - pooled[MEAN, arm])
+    for arm in range(arms):
+        hit, mean = chosen == arm, pooled[MEAN, arm]
+        count, residual = pooled[COUNT, arm] + where(hit, 1.0, 0.0), where(hit, reward - mean, 0.0)
         inverse = 1 / larger(count, full(1.0))
-        mean = pooled[MEAN, arm] + residual * inverse
-        pooled[SQUARES, arm] += residual * (reward - mean)
+        mean = multiply_add(residual, inverse, mean)
+        pooled[SQUARES, arm] = multiply_add(residual, reward - mean, pooled[SQUARES, arm])
         pooled[COUNT, arm], pooled[MEAN, arm], pooled[INVERSE, arm] = count, mean, inverse
 
 
 @step
-def _add_to_cell(cells: Packs, cell: Pack, reward: Pack) -> None:
-    count, mean = take(cells[COUNT], cell) + 1, take(cells[MEAN], cell)
-    inverse, residual = 1 / count, reward - mean
-    mean += residual * inverse
-    put(cells[SQUARES], cell, take(cells[SQUARES], cell) + residual * (reward - mean))
-    put(cells[COUNT], cell, count)
-    put(cells[MEAN], cell, mean)
-    put(cells[INVERSE], cell, inverse)
+def _add_to_cell(cells: Floats, cell: Pack, reward: Pack) -> None:
+    count, mean, squares, _ = take_record(cells, cell)
+    inverse, residual = 1 / (count + 1), reward - mean
+    mean = multiply_add(residual, inverse, mean)
+    squares = multiply_add(residual, reward - mean, squares)
+    put_record(cells, cell, (count + 1, mean, squares, inverse))
 
 
-@compiled
-def play(
-    state: State, world: World, rule: Rule, scratch: Floats, start: int, mixing: Floats
+@step
+def _round(
+    arms: int, state: State, world: World, rule: Rule, tile: range, t: int, mixing: float
 ) -> None:
-    """From round `start`, play one round for each mixing rate. `scratch` is 7 × arms × lanes."""
-    align_stack()
-    arms, contexts = state.score.shape[1], world.contexts.shape[1]
-    work, spare = as_packs(scratch), as_packs(state.spare)
-    weight, centres, spreads = work[4], work[5], work[6]
-    simple = world.family == GAUSSIAN and contexts == 1
-    for group in range(len(state.random)):
-        random, pooled = as_packs(state.random)[group], as_packs(state.pooled)[group]
-        cells, table = as_packs(state.cells)[group], as_packs(state.table)[group]
-        score, lean = as_packs(state.score)[group], as_packs(state.lean)[group]
-        part = as_packs(world.part)[group]
-        seen = work if contexts > 1 else pooled
-        for arm in range(arms if simple else 0):
-            centres[arm] = take(world.laws, (part * arms + arm) * 2)
-            spreads[arm] = take(world.laws, (part * arms + arm) * 2 + 1)
+    """Round t, for the groups of one tile."""
+    random, spare, pooled = as_packs(state.random), as_packs(state.spare), as_packs(state.pooled)
+    score, lean, table = as_packs(state.score), as_packs(state.lean), as_packs(state.table)
+    survival, weight, part = as_packs(state.survival), as_packs(state.weight), as_packs(world.part)
+    notes, contexts = as_packs(state.notes), world.contexts.shape[1]
+    seen = as_packs(state.seen) if contexts > 1 else pooled
+    context, u, noise, total = notes[:, 0], notes[:, 1], notes[:, 2], notes[:, 3]
+    chosen, chance, reward = notes[:, 4], notes[:, 5], notes[:, 6]
 
-        for t in range(start, start + len(mixing)):
-            context = full(0.0)
-            if contexts > 1:
-                context = _search(world.contexts, part, contexts, uniform(random))
-                _look_up(cells, pooled, context, rule.stabilised, seen)
-            u = uniform(random)
-            if world.family != GAUSSIAN:
-                noise = uniform(random)
-            elif t % 2:
-                noise = spare[group]
-            else:
-                noise, spare[group] = normals(random)
+    if contexts > 1:
+        for g in tile:
+            context[g] = _search(world.contexts, part[g], contexts, uniform(random[g]))
+        for g in tile:
+            _look_up(arms, state.cells[g], pooled[g], context[g], 1.0 * rule.stabilised, seen[g])
 
-            if rule.mode == IN_TURN:
-                chosen, chance = full(t % arms), full(1 / arms)
-            else:
-                if rule.mode == LEARN:
-                    _learn(seen, lean, rule, mixing[t - start], weight)
-                else:
-                    for arm in range(arms):
-                        weight[arm] = _pick(table, arm * contexts, contexts, context)
-                if world.watch:
-                    survival = as_packs(state.survival)[group]
-                    u = _withhold(weight, context, take(world.barred, part), survival, u)
-                chosen, chance = _choose(weight, u)
+    if world.family != GAUSSIAN:
+        for g in tile:
+            u[g], noise[g] = uniform(random[g]), uniform(random[g])
+    elif t % 2:
+        for g in tile:
+            u[g], noise[g] = uniform(random[g]), spare[g]
+    else:
+        for g in tile:
+            u[g], noise[g], spare[g] = uniform(random[g]), uniform(random[g]), uniform(random[g])
+        for g in tile:
+            noise[g] = radius(noise[g])
+        for g in tile:
+            noise[g], spare[g] = normals(noise[g], spare[g])
 
-            cell = chosen * contexts + context
-            if simple:
-                reward = centres[0] + spreads[0] * noise
-                for arm in range(1, arms):
-                    reward = where(chosen == arm, centres[arm] + spreads[arm] * noise, reward)
-            else:
-                reward = _reward(world, part, cell, noise, random)
-            if rule.scored:
-                _score(seen, rule.centre_clip, chosen, chance, reward, score)
-            _add_to_arms(pooled, chosen, reward)
-            if contexts > 1:
-                _add_to_cell(cells, cell, reward)
+    if rule.mode == IN_TURN:
+        for g in tile:
+            chosen[g], chance[g] = full(t % arms), full(1 / arms)
+    else:
+        if rule.mode == LEARN:
+            for g in tile:
+                total[g] = _sizes(arms, seen[g], lean[g], rule, weight[g])
+            for g in tile:
+                _mix(arms, total[g], mixing, weight[g])
+        else:
+            for g in tile:
+                for arm in range(arms):
+                    weight[g, arm] = _pick(table[g], arm * contexts, contexts, context[g])
+        if world.watch:
+            for g in tile:
+                barred = take(world.barred, part[g])
+                u[g] = _withhold(weight[g], context[g], barred, survival[g], u[g])
+        for g in tile:
+            chosen[g], chance[g] = _choose(arms, weight[g], u[g])
+
+    if world.family == GAUSSIAN and contexts == 1:
+        for g in tile:
+            reward[g] = _gaussian_reward(arms, as_packs(state.laws)[g], chosen[g], noise[g])
+    else:
+        for g in tile:
+            cell = multiply_add(chosen[g], contexts, context[g])
+            reward[g] = _reward(world, part[g], cell, noise[g], random[g])
+    if rule.scored:
+        for g in tile:
+            _score(arms, seen[g], rule.centre_clip, chosen[g], chance[g], reward[g], score[g])
+    for g in tile:
+        _add_to_arms(arms, pooled[g], chosen[g], reward[g])
+    if contexts > 1:
+        for g in tile:
+            _add_to_cell(state.cells[g], multiply_add(chosen[g], contexts, context[g]), reward[g])
+
+
+def _kernel(fixed_arms: int) -> Callable[[State, World, Rule, int, Floats], None]:
+    """For this number of arms, or with 0 for any."""
+
+    def rounds(state: State, world: World, rule: Rule, start: int, mixing: Floats) -> None:
+        align_stack()
+        groups, arms = len(state.score), fixed_arms or state.score.shape[1]
+        if world.family == GAUSSIAN and world.contexts.shape[1] == 1:
+            laws, part = as_packs(state.laws), as_packs(world.part)
+            for g in range(groups):
+                for arm in range(arms):
+                    law = part[g] * arms + arm
+                    laws[g, arm, 0], laws[g, arm, 1] = take_pair(world.laws, law * 2)
+        for first in range(0, groups, _TILE):
+            # Unsigned, so that no index is checked for a negative value.
+            tile = range(np.uintp(first), np.uintp(min(first + _TILE, groups)))
+            for i in range(len(mixing)):
+                _round(arms, state, world, rule, tile, start + i, mixing[i])
+
+    return compiled(rounds, fixed_arms)
+
+
+# Each is compiled when first called. With few arms it pays to unroll the loops over them.
+_ANY_ARMS, _UNROLLED = _kernel(0), {arms: _kernel(arms) for arms in (2, 3, 4)}
+
+
+def play(state: State, world: World, rule: Rule, start: int, mixing: Floats) -> None:
+    """From round `start`, play one round for each mixing rate."""
+    _UNROLLED.get(state.score.shape[1], _ANY_ARMS)(state, world, rule, start, mixing)

@@ -39,15 +39,18 @@ class Lockstep:
         self._rules, self._family, self._runs = rules, family, len(parts)
         self._contexts, arms = family.mean.shape
         groups, cells = -(-len(parts) // LANES), family.mean.size
-        shapes = (4, arms), (4, cells), (arms,), (arms,), (cells,), (cells,)
+        shapes = (), (4, arms), (arms,), (arms,), (cells,), (cells,)
+        scratch = (arms, 2), (7,), (arms,), (4, arms)
+        records = _zeros(groups, cells, 4).reshape(groups, arms, self._contexts, LANES, 4)
         random = _zeros(groups, 4).view(np.uint64)
         random[:] = rng.integers(2**64, size=random.shape, dtype=np.uint64)
-        self._state = kernel.State(random, _zeros(groups), *(_zeros(groups, *s) for s in shapes))
-        self._state.cells[:, kernel.INVERSE] = 1
+        packs = (_zeros(groups, *shape) for shape in (*shapes, *scratch))
+        self._state = kernel.State(random, records, *packs)
+        self._cells = np.moveaxis(records.reshape(groups, cells, LANES, 4), 3, 1)  # like `pooled`
+        self._cells[:, kernel.INVERSE] = 1
         self._state.lean[:] = self._state.survival[:] = 1
         self._part = _zeros(groups)
         self._part.reshape(-1)[: len(parts)] = parts
-        self._scratch = _zeros(7, arms)
         self._values = _by_cell(family.atoms)
         weights = np.ones((self._contexts, arms)) * (rules.strategy.weights or 1)
         self._state.table[:] = _by_cell((weights / weights.sum(axis=1, keepdims=True))[..., None])
@@ -83,7 +86,7 @@ class Lockstep:
             opening = self.rounds < rules.forced
             stop = min(until, rules.forced if opening else self._due, self.rounds + _STRETCH)
             mixing = rules.mixing(np.arange(self.rounds, stop, dtype=float))
-            kernel.play(self._state, world, self._rule(opening), self._scratch, self.rounds, mixing)
+            kernel.play(self._state, world, self._rule(opening), self.rounds, mixing)
             self.rounds = stop
 
     def _rule(self, opening: bool) -> kernel.Rule:
@@ -104,7 +107,7 @@ class Lockstep:
         self._due = rules.next_update(self.rounds)
         moments = self._moments(state.pooled)
         if self._contexts > 1:
-            moments = rules.borrow(self._moments(state.cells), moments)
+            moments = rules.borrow(self._moments(self._cells), moments)
         variance, lean = rules.variances(moments), state.lean.swapaxes(1, 2)
         if rules.minimax:
             lean[:] = rules.refine_lean(lean, variance, moments.draws.sum(axis=-1))
@@ -125,7 +128,7 @@ class Lockstep:
 
     def moments(self) -> Moments:
         """Of every reward so far, as runs × contexts × arms."""
-        array = self._state.cells if self._contexts > 1 else self._state.pooled
+        array = self._cells if self._contexts > 1 else self._state.pooled
         return Moments(*map(self._by_run, self._moments(array)))
 
     def pop_hazard(self) -> Floats:

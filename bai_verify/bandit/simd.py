@@ -7,7 +7,7 @@ width the processor has, and every operation is exactly rounded, so the digits d
 
 import operator
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -28,11 +28,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
-def compiled(function: F) -> F:
+def compiled(function: F, variant: int) -> F:
     """Compile an entry point, and keep it on disk: beside the package, or in the user's cache."""
     # Numba watches only the function's own file, so the name carries a digest of what it calls.
     sources = (Path(__file__).with_stem(name) for name in ("simd", "variates", "families"))
-    function.__qualname__ += f"_{zlib.crc32(b''.join(map(Path.read_bytes, sources))):x}"
+    digest = zlib.crc32(b"".join(map(Path.read_bytes, sources)))
+    # Variants that shared a name would share files, which two processes could then mix up.
+    function.__qualname__ = f"{function.__name__}_{variant}_{digest:x}"
     try:
         return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # neither place can be written
@@ -176,17 +178,16 @@ def _as_packs(typing: Any, array: Any) -> Any:
     return (kind(array), build) if array.layout == "C" else None
 
 
-def _addresses(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> list[Any]:
-    """Where each lane's entry lies. In an array of packs a lane sees only its own numbers."""
+def _addresses(context: Any, builder: Any, kind: Any, array: Any, index: Any, size: int = 0) -> Any:
+    """Where each lane's entry lies. Given a size, lanes have their own entries, side by side."""
     data = context.make_array(kind)(context, builder, array).data
     data = builder.bitcast(data, ir.DoubleType().as_pointer())
     index = builder.fptosi(index, _INDICES)
-    if isinstance(kind.dtype, PackType):
-        index = builder.add(
-            builder.mul(index, _INDICES([LANES] * LANES)), _INDICES([*range(LANES)])
-        )
-    lanes = map(ir.IntType(32), range(LANES))
-    return [builder.gep(data, [builder.extract_element(index, lane)]) for lane in lanes]
+    if size := size or int(isinstance(kind.dtype, PackType)):
+        index = builder.mul(index, _INDICES([size * LANES] * LANES))
+        index = builder.add(index, _INDICES([*range(0, size * LANES, size)]))
+    places = (builder.extract_element(index, ir.IntType(32)(lane)) for lane in range(LANES))
+    return [builder.gep(data, [builder.zext(place, cgutils.intp_t)]) for place in places]
 
 
 def _take(typing: Any, array: Any, index: Any) -> Any:
@@ -212,6 +213,71 @@ def _put(typing: Any, array: Any, index: Any, pack: Any) -> Any:
     return types.none(array, index, pack), build
 
 
+def _shuffle(builder: Any, a: Any, b: Any, places: Sequence[int]) -> Any:
+    return builder.shuffle_vector(a, b, ir.VectorType(ir.IntType(32), len(places))([*places]))
+
+
+def _interleave(builder: Any, a: Any, b: Any) -> list[Any]:
+    """(a₀, b₀, a₂, b₂, …) and (a₁, b₁, a₃, b₃, …). Doing it twice gives back a and b."""
+    even = [place for lane in range(0, LANES, 2) for place in (lane, LANES + lane)]
+    return [_shuffle(builder, a, b, [place + side for place in even]) for side in (0, 1)]
+
+
+def _pair_at(builder: Any, address: Any, offset: int) -> Any:
+    pair = ir.VectorType(ir.DoubleType(), 2)
+    return builder.bitcast(cgutils.gep(builder, address, offset), pair.as_pointer())
+
+
+def _load_pairs(builder: Any, addresses: list[Any], offset: int) -> list[Any]:
+    """Two packs of neighbouring numbers, for the price of one load in each lane."""
+    pairs = [builder.load(_pair_at(builder, address, offset), align=8) for address in addresses]
+
+    def join(vectors: list[Any]) -> Any:
+        if not (half := len(vectors) // 2):
+            return vectors[0]
+        return _shuffle(builder, join(vectors[:half]), join(vectors[half:]), range(4 * half))
+
+    return _interleave(builder, join(pairs[::2]), join(pairs[1::2]))
+
+
+def _take_pair(typing: Any, array: Any, index: Any) -> Any:
+    """`take` at the index and at the next one, in an array of numbers."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        packs = _load_pairs(builder, _addresses(context, builder, array, *values), 0)
+        return context.make_tuple(builder, signature.return_type, packs)
+
+    return types.UniTuple(FLOATS, 2)(array, index), build
+
+
+def _take_record(typing: Any, array: Any, index: Any) -> Any:
+    """Each lane's own four numbers at its index, in an array of entries × lanes × 4."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        addresses = _addresses(context, builder, array, values[0], values[1], 4)
+        packs = _load_pairs(builder, addresses, 0) + _load_pairs(builder, addresses, 2)
+        return context.make_tuple(builder, signature.return_type, packs)
+
+    return types.UniTuple(FLOATS, 4)(array, index), build
+
+
+def _put_record(typing: Any, array: Any, index: Any, record: Any) -> Any:
+    """The inverse of `take_record`."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        addresses = _addresses(context, builder, array, values[0], values[1], 4)
+        packs = cgutils.unpack_tuple(builder, values[2])
+        for offset in (0, 2):
+            sides = _interleave(builder, *packs[offset : offset + 2])
+            for lane, address in enumerate(addresses):
+                side = sides[lane % 2]
+                pair = _shuffle(builder, side, side, (lane & ~1, lane | 1))
+                builder.store(pair, _pair_at(builder, address, offset), align=8)
+        return context.get_dummy_value()
+
+    return types.none(array, index, record), build
+
+
 def _align_stack(typing: Any) -> Any:
     """Keep spilled packs off page boundaries, where by chance they would slow a process by half."""
 
@@ -226,6 +292,8 @@ def _align_stack(typing: Any) -> Any:
 
 
 full, as_packs, take, put = map(extending.intrinsic, (_full, _as_packs, _take, _put))
+take_pair = extending.intrinsic(_take_pair)
+take_record, put_record = map(extending.intrinsic, (_take_record, _put_record))
 align_stack = extending.intrinsic(_align_stack)
 
 

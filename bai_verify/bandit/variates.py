@@ -63,12 +63,18 @@ def log(x: Pack) -> Pack:
 
 
 @step
-def normals(state: Packs) -> tuple[Pack, Pack]:
-    """Two independent standard normal variates, by the Box–Muller transform."""
-    radius = sqrt(-2 * log(uniform(state)))
-    half = math.pi * (uniform(state) - 0.5)  # half the angle keeps the series short
+def radius(u: Pack) -> Pack:
+    """The length of a standard normal vector in the plane, from a uniform number."""
+    return sqrt(-2 * log(u))
+
+
+@step
+def normals(length: Pack, u: Pack) -> tuple[Pack, Pack]:
+    """Two independent standard normal variates from a `radius`, by the Box–Muller transform."""
+    half = math.pi * (u - 0.5)  # half the angle keeps the series short
     sine, cosine = half * _series(half * half, _SINE), _series(half * half, _COSINE)
-    return radius * (cosine - sine) * (cosine + sine), radius * 2 * sine * cosine
+    twice = 2 * length * sine
+    return length - twice * sine, twice * cosine
 
 
 @step
@@ -77,7 +83,7 @@ def standard_gamma(state: Packs, shape: Pack) -> Pack:
     d = where(shape < 1, shape + 2 / 3, shape - 1 / 3)
     value = full(0.0)
     while any_lane(value == 0):
-        x, _ = normals(state)
+        x, _ = normals(radius(uniform(state)), uniform(state))
         root = 1 + x / sqrt(9 * d)
         v = larger(root * root * root, full(1e-300))
         accepted = (root > 0) & (log(uniform(state)) < x * x / 2 + d * (1 - v + log(v)))

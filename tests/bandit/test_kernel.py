@@ -33,6 +33,13 @@ MANY = {
     "mean": np.arange(24).reshape(6, 4) % 7,
     "sd": 1 + np.arange(24).reshape(6, 4) % 3,
 }
+# More arms than any unrolled kernel has.
+FIVE = {"mean": [0.3, 0, 2, 1, 1], "sd": [1, 6, 0.1, 2, 3]}
+FIVE_IN_CONTEXTS = {
+    "context_probs": [0.6, 0.1, 0.3],
+    "mean": np.arange(15).reshape(3, 5) % 7,
+    "sd": 1 + np.arange(15).reshape(3, 5) % 4,
+}
 PRINTED = {"name": "rs-aipw-printed", "variance_clip": 20}
 
 
@@ -72,6 +79,8 @@ def replay(design, stream):
     [
         (TWO, {}),
         (THREE, {}),
+        (FIVE, {}),
+        (FIVE_IN_CONTEXTS, {}),
         (CONTEXTS, {}),
         (CONTEXTS, {"target": "minimax"}),
         (MANY, {"target": "minimax", "batch_size": 7}),
@@ -88,20 +97,25 @@ def replay(design, stream):
     ],
 )
 def test_kernel_and_object_take_the_same_path(rewards, strategy):
-    budget, runs = 150, LANES + 3
+    budget, runs = 150, 5 * LANES + 3  # a full tile, and part of another
     design = BestArmDesign(budget=budget, rewards=rewards, strategy=strategy)
     family, rng = family_of(design.rewards), np.random.default_rng(5)
-    words = np.random.default_rng(5).integers(2**64, size=(2, 4, LANES), dtype=np.uint64)
+    words = np.random.default_rng(5).integers(2**64, size=(6, 4, LANES), dtype=np.uint64)
     lockstep = Lockstep(Rules(design.strategy, design.arms, budget), family, rng, np.zeros(runs))
     counts = [np.zeros((runs, design.arms))]
     for t in range(budget):
         lockstep.play(t + 1, design.context_probs[None], family.parameters(0 * family.mean)[None])
         counts.append(lockstep.moments().draws.sum(axis=1))
     paths, estimates = np.diff(counts, axis=0).argmax(axis=2).T, lockstep.sample(rng).estimates
-    for run in (0, 7, runs - 1):
+    for run in (0, 2 * LANES + 7, runs - 1):
         arms, expected = replay(design, numpy_uniforms(words[run // LANES, :, run % LANES]))
         assert paths[run].tolist() == arms
         assert estimates[run] == pytest.approx(expected, rel=1e-9, abs=1e-9)
+
+    rules = Rules(design.strategy, design.arms, budget)
+    at_once = Lockstep(rules, family, np.random.default_rng(5), np.zeros(runs))
+    at_once.play(budget, design.context_probs[None], family.parameters(0 * family.mean)[None])
+    assert at_once.sample(rng).estimates.tolist() == estimates.tolist()
 
 
 @numba.njit
