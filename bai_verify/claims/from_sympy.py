@@ -37,7 +37,8 @@ def as_text(fields: Mapping[str, Any], goal: Any, assume: Sequence[Any]) -> dict
         odd = [fact for fact in _NO_DOMAIN if getattr(symbol, f"is_{fact}")]
         if odd or (symbol.is_rational and not symbol.is_integer) or symbol.is_real is False:
             raise InputError(f"the symbol {name!r} must be real or integer, with at most a sign")
-        sign = next((op for fact, op in _SIGNS.items() if getattr(symbol, f"is_{fact}")), None)
+        signs = (op for fact, op in _SIGNS.items() if getattr(symbol, f"is_extended_{fact}"))
+        sign = next(signs, None)
         if name not in vars and (symbol.is_real or not declared):
             vars[name] = "integer" if symbol.is_integer else "real"
         own += [f"{name} {sign} 0"] * bool(sign)

@@ -14,6 +14,7 @@ from bai_verify.prover.statement import (
     draws,
     free_indices,
     fresh,
+    rename,
     size_of,
 )
 from bai_verify.prover.tree import Node, all_of, conjuncts, rewrite, var, variables, walk
@@ -67,10 +68,15 @@ def instantiate(
             labels[part] = OUTCOME if part == OUTCOME else fresh(sizes[size_of(part)], part)
         return labels.get(part, part)
 
-    domains = [lemma.vars[name].contains(bound[name][1]) for name in _names(lemma)]
+    domains = [lemma.vars[name].contains(_any_member(*bound[name])) for name in _names(lemma)]
     hypotheses = [assign(rewrite(node, relabel), bound) for node in lemma.assume]
     parts = [part for node in (*domains, *hypotheses) for part in conjuncts(node)]
     return all_of(dict.fromkeys(parts)), assign(rewrite(lemma.goal, relabel), bound)
+
+
+def _any_member(formal: tuple[Node, ...], term: Node) -> Node:
+    """The term under new labels, as the host may give its own to one member."""
+    return rename(term, {p: fresh(size_of(p), p) for p in formal if p != OUTCOME})
 
 
 def _names(lemma: Statement) -> list[str]:

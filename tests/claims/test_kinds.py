@@ -271,3 +271,21 @@ def test_a_declared_name_does_not_capture_a_sympy_constant():
     x = sympy.Symbol("x", positive=True)
     with pytest.raises(InputError, match="'E' is declared"):
         prove(sympy.E * x < 2 * x, {"E": "positive"}, ["E < 1"])
+
+
+def test_a_lemma_needs_its_domains_at_every_index_even_one_named_as_largest():
+    lemma = Claim(id="lemma", indices=ARMS, vars={"v[a]": "nonnegative"}, goal="Sum(v[a], a) >= 0")
+    outcome = prove(
+        "Sum(f[a], a) >= K*c",
+        {"f[a]": "real", "top": "K", "c": "real"},
+        ["f[top] >= c"],
+        indices=ARMS,
+        largest={"b": "f[b]"},
+        using=[Use(lemma, {"v[b]": "f[b] - c"})],
+    )
+    assert outcome.verdict == "refuted"
+
+
+def test_the_sign_of_an_extended_real_symbol_is_kept():
+    z = sympy.Symbol("z", extended_positive=True)
+    assert prove(z**2 + z > sympy.log(1 + z))
