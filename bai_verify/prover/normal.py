@@ -15,6 +15,7 @@ from bai_verify.prover.ring import ONE, Ring
 from bai_verify.prover.tree import Node, app, num, product, total
 
 MAX_TREE = 5_000  # uses of atoms
+MAX_RIVALS = 16  # arguments of a maximum that are compared two by two
 HALF = Fraction(1, 2)
 FLIPPED = {"<": ">", "<=": ">="}
 
@@ -93,6 +94,10 @@ class Algebra(Ring):
                 return -next(ranges)
             case "/", _:
                 return next(ranges) * next(ranges).power(-1)
+            case "Max", _:
+                return reduce(Interval.larger, ranges)
+            case "Min", _:
+                return -reduce(Interval.larger, map(operator.neg, ranges))
             case "**", (_, Node(op="num", value=exponent)) if exponent:
                 return next(ranges).power(exponent)
         return self.range(self.poly(term))
@@ -203,9 +208,10 @@ class Algebra(Ring):
 
     def largest(self, polys: list[Poly]) -> Poly:
         kept: list[Poly] = []
-        for poly in polys:
+        for poly in polys[:MAX_RIVALS]:
             if not any(-1 not in self.signs(other - poly) for other in kept):
                 kept = [*(other for other in kept if -1 in self.signs(poly - other)), poly]
+        kept = list(dict.fromkeys([*kept, *polys[MAX_RIVALS:]]))
         if len(kept) == 1:
             return kept[0]
         return single(self.atom("Max", *sorted(kept, key=lambda p: sorted(p.terms.items()))))

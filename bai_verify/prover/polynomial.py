@@ -15,6 +15,7 @@ Monomial: TypeAlias = tuple[tuple[int, Exponent], ...]  # (atom, exponent), sort
 
 MAX_PRODUCT = 30_000  # pairs of terms in one multiplication
 MAX_FACTORED = 600, 48  # the terms and the degree up to which factors are looked for
+MAX_JOINT_DEGREE = 16  # past this in two atoms, only repeated factors are
 
 
 def plain(exponent: Exponent) -> Exponent:
@@ -138,7 +139,11 @@ class Poly:
             return self.lead, [(self * (1 / self.lead), 1)] if atoms else []
         ring = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
         weights = map(to_fmpq, self.terms.values())
-        content, found = ring.from_dict(dict(zip(scaled, weights, strict=True))).factor()
+        whole = ring.from_dict(dict(zip(scaled, weights, strict=True)))
+        # FLINT takes half a minute over x**40 + y**40 - 1, and cannot be interrupted.
+        high = sum(k > MAX_JOINT_DEGREE for k in whole.degrees())
+        is_quick = high < 2 or len(self) == 2
+        content, found = whole.factor() if is_quick else whole.factor_squarefree()
         scale, result = to_fraction(content), []
         for factor, count in found:
             poly = Poly(

@@ -117,7 +117,7 @@ class Region:
         if condition in self.conditions or self.algebra.is_empty:
             return True
         try:
-            if any(part.op == "**" and part.args[0].op == "+" for part in walk(condition)):
+            if any(map(_blurs, walk(condition))):
                 written = self.algebra.written_range(condition.args[0] - condition.args[1])
                 if written.signs <= SIGNS[condition.op]:
                     return True
@@ -169,6 +169,12 @@ class Region:
                     *_, name, value = min(options, key=lambda option: option[:3])
                     return name, self.algebra.tree(value)
         return None
+
+
+def _blurs(term: Node) -> bool:
+    """Whether multiplying the term out would hide its range, or take long."""
+    sums = sum(arg.op == "+" for arg in term.args)
+    return (term.op == "**" and term.args[0].op == "+") or (term.op == "*" and sums > 3)
 
 
 def _cost(poly: Poly) -> int:

@@ -5,7 +5,7 @@ Nothing here is trusted. A point only suggests a witness, or that a subgoal is n
 
 import math
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -108,18 +108,15 @@ class Sampler:
             ready = self._ready(name, point)
             known = {name, *point.values}
             checks = [part for part in self.checks[name] if names_in(part) <= known]
-            for attempt in range(6):
-                value, formula = self._choose(
-                    name, ready, point, style, None if attempt else wanted.get(name), scale
-                )
+            for value, formula in self._options(name, ready, point, style, wanted.get(name), scale):
                 point.values[name] = value
                 if self._passes(point, checks):
+                    if formula and not isinstance(value, fmpq):
+                        point.formulas[name] = formula
                     break
                 del point.values[name]
             else:
                 return None
-            if formula and not isinstance(value, fmpq):
-                point.formulas[name] = formula
         return point
 
     def _ready(self, name: str, point: Point) -> list[tuple[_Edge, Value]]:
@@ -146,6 +143,27 @@ class Sampler:
                 if check.op in ("<", ">", "!="):
                     return False
         return True
+
+    def _options(
+        self,
+        name: str,
+        ready: list[tuple[_Edge, Value]],
+        point: Point,
+        style: int,
+        wanted: Value | None,
+        scale: Value,
+    ) -> Iterator[tuple[Value, Node | None]]:
+        yield self._choose(name, ready, point, style, wanted, scale)
+        # A step that crosses a curved edge stops just short of it, so a descent can slide along.
+        curved = [_rational(v) for edge, v in ready if edge.op in (">", ">=") and not edge.side]
+        if wanted is not None and curved and name not in self.region.integers:
+            target = _rational(wanted)
+            nearest = min(curved, key=lambda value: abs(value - target))
+            with ctx.workprec(40):
+                inside = arb(nearest + (nearest - target) / 1000).mid().fmpq()
+            yield inside, None
+        for _ in range(5):
+            yield self._choose(name, ready, point, style, None, scale)
 
     def _choose(
         self,

@@ -224,7 +224,7 @@ class Hunt:
 
     def _simplified(self, point: Point, verdict: Verdict) -> Iterator[Decision]:
         """The same verdict at ever simpler points."""
-        budget, self.doubts = self.budget.share(0.1), 0
+        budget, self.doubts = self.budget.share(0.5, at_most=0.5), 0
         for _ in range(3):
             start = point
             for name in self.sampler.names:
@@ -302,7 +302,8 @@ def _landmarks(region: Region, goal: Node) -> dict[str, list[Node]]:
         with suppress(TooLarge):
             gap = algebra.poly(part.args[0] - part.args[1] if part.args[1:] else part.args[0])
             for name in sorted(names_in(part)) if len(gap) < 40 else ():
-                slope = slope_of(algebra, gap, name) if len(names_in(part)) < 7 else None
+                small = len(names_in(part)) < 7 and len(algebra.below(gap)) < 20
+                slope = slope_of(algebra, gap, name) if small else None
                 for poly in filter(None, (gap, slope)):
                     values = (root.value for root in roots(algebra, poly, name))
                     found.setdefault(name, []).extend(map(algebra.tree, values))

@@ -116,3 +116,27 @@ def test_a_long_binomial_sum_is_exact():
     mass = total(comb(n, k) * p**k * (1 - p) ** (n - k) for k in range(n + 1))
     assert decide(Problem({}, (), app("==", mass, 1)), seconds=60).verdict is Verdict.PROVED
     assert decide(Problem({}, (), app("<", mass, 1)), seconds=60).verdict is Verdict.REFUTED
+
+
+def test_a_witness_lies_in_a_sliver_along_a_curved_edge(problem):
+    claim = problem("exp(x + 2*y) < 9.356", "x^2 + y^2 <= 1", x="real", y="real")
+    assert find_witness(claim, seconds=60).verdict is Verdict.REFUTED
+
+
+def test_high_powers_of_two_variables_are_not_factored_in_full(problem):
+    claim = problem("x^41*y^41 < x*y", "x^40 + y^40 <= 1", x="positive", y="positive")
+    assert decide(claim, seconds=10).verdict is Verdict.PROVED
+    square = problem("x^36 + 2*x^18*y^18 + y^36 - 2*x^18 - 2*y^18 + 1 > 0", x="real", y="real")
+    assert decide(square, seconds=60).verdict is Verdict.REFUTED
+
+
+@pytest.mark.parametrize(("relation", "verdict"), [("<=", "proved"), (">=", "refuted")])
+def test_a_minimum_of_many_terms(relation, verdict, problem):
+    names = {f"x{i}": "real" for i in range(100)}
+    claim = problem(f"Min({', '.join(names)}) {relation} x77", **names)
+    assert decide(claim, seconds=60).verdict == verdict
+
+
+def test_a_long_product_is_bounded_without_multiplying_it_out(problem):
+    claim = problem("*".join(f"(1 + {name})" for name in WEIGHTS) + " > 1", **WEIGHTS)
+    assert decide(claim, seconds=60).verdict is Verdict.PROVED
