@@ -18,8 +18,17 @@ MAX_NODES = 50_000
 _UNARY = ("sqrt", "exp", "log", "Abs", "floor", "ceiling", "sinh", "cosh", "tanh", "Phi")
 _FUNCTIONS = (*_UNARY, "Min", "Max", "kl", "If", "Ind", "Sum", "Prod", "E", "P", "Var")
 _SPELLINGS = {
-    **{"ln": "log", "abs": "Abs", "min": "Min", "max": "Max", "ceil": "ceiling", "√": "sqrt"},
-    **{"Φ": "Phi", "KL": "kl", "sum": "Sum", "prod": "Prod", "Pr": "P"},
+    "ln": "log",
+    "abs": "Abs",
+    "min": "Min",
+    "max": "Max",
+    "ceil": "ceiling",
+    "√": "sqrt",
+    "Φ": "Phi",
+    "KL": "kl",
+    "sum": "Sum",
+    "prod": "Prod",
+    "Pr": "P",
 }
 _CONSTANTS = {"E": "E", "e": "E", "pi": "pi", "π": "pi"}
 _RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}

@@ -302,7 +302,8 @@ def _landmarks(region: Region, goal: Node) -> dict[str, list[Node]]:
         with suppress(TooLarge):
             gap = algebra.poly(part.args[0] - part.args[1] if part.args[1:] else part.args[0])
             for name in sorted(names_in(part)) if len(gap) < 40 else ():
-                small = len(names_in(part)) < 7 and len(algebra.below(gap)) < 20
+                inner = (arg for atom in algebra.below(gap) for arg in algebra.atoms[atom].args)
+                small = len(names_in(part)) < 7 and sum(map(len, inner)) < 100
                 slope = slope_of(algebra, gap, name) if small else None
                 for poly in filter(None, (gap, slope)):
                     values = (root.value for root in roots(algebra, poly, name))

@@ -140,3 +140,8 @@ def test_a_minimum_of_many_terms(relation, verdict, problem):
 def test_a_long_product_is_bounded_without_multiplying_it_out(problem):
     claim = problem("*".join(f"(1 + {name})" for name in WEIGHTS) + " > 1", **WEIGHTS)
     assert decide(claim, seconds=60).verdict is Verdict.PROVED
+
+
+def test_a_deeply_nested_polynomial_is_refuted_without_its_derivative(problem):
+    claim = problem("(" * 25 + "x" + "^2 + 1)" * 25 + " <= 10", x="real")
+    assert decide(claim, seconds=30).verdict is Verdict.REFUTED
