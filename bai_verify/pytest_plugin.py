@@ -4,12 +4,12 @@ pytest loads this module in every project, so the rest of the package is importe
 """
 
 from collections.abc import Iterator
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from bai_verify.claims.file_names import is_claim_file
 from bai_verify.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,20 +25,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "ClaimFile | None":
-    python = fnmatch(file_path.name, "claims_*.py")
+    if not is_claim_file(file_path):
+        return None
     # A Python file that pytest collects by itself arrives through the next hook instead.
     patterns = parent.config.getini("python_files")
-    if python and (parent.session.isinitpath(file_path) or any(map(file_path.match, patterns))):
+    collected = parent.session.isinitpath(file_path) or any(map(file_path.match, patterns))
+    if file_path.suffix == ".py" and collected:
         return None
-    if python or fnmatch(file_path.name, "*.claims.toml"):
-        return ClaimFile.from_parent(parent, path=file_path)
-    return None
+    return ClaimFile.from_parent(parent, path=file_path)
 
 
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> "ClaimFile | None":
-    if fnmatch(module_path.name, "claims_*.py"):
-        return ClaimFile.from_parent(parent, path=module_path)
-    return None
+    return ClaimFile.from_parent(parent, path=module_path) if is_claim_file(module_path) else None
 
 
 def _checker(config: pytest.Config) -> "Checker":

@@ -5,13 +5,13 @@ import os
 import sys
 import traceback
 from contextlib import redirect_stdout
-from fnmatch import fnmatch
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from bai_verify.claims.analysis import Limit, Minimum, Series
 from bai_verify.claims.base import REGISTER, BaseClaim, Open
+from bai_verify.claims.file_names import is_claim_file
 from bai_verify.claims.formal import Cited
 from bai_verify.claims.relation import Claim
 from bai_verify.errors import InputError
@@ -26,10 +26,6 @@ def shipped_folder() -> Path:
     """The papers that come with the package: inside it in a wheel, beside it in a checkout."""
     package = Path(__file__).resolve().parents[1]
     return (package if (package / "derivations").is_dir() else package.parent) / "derivations"
-
-
-def is_claim_file(path: Path) -> bool:
-    return fnmatch(path.name, "*.claims.toml") or fnmatch(path.name, "claims_*.py")
 
 
 def claim_files(path: Path) -> list[Path]:
@@ -48,9 +44,9 @@ def claim_files(path: Path) -> list[Path]:
 
 
 def load_file(path: Path) -> list[BaseClaim]:
-    if path.suffix not in (".toml", ".py"):
+    if path.suffix.lower() not in (".toml", ".py"):
         raise InputError(f"{path}: a claim file's name ends in .claims.toml, or is claims_*.py")
-    return _from_toml(path) if path.suffix == ".toml" else _from_python(path)
+    return _from_toml(path) if path.suffix.lower() == ".toml" else _from_python(path)
 
 
 def _from_toml(path: Path) -> list[BaseClaim]:

@@ -7,6 +7,7 @@ Each command is a module with a docstring (its summary), `EXAMPLE`, `add_argumen
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -53,6 +54,8 @@ def build_parser() -> argparse.ArgumentParser:
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="write one JSON document")
         command.set_defaults(run=module.run)
+        # Every option but -h has two dashes, so "-x<1" and "-1,2" are values.
+        command._negative_number_matcher = re.compile("-[^-]")
     return parser
 
 

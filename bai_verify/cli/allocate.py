@@ -1,7 +1,6 @@
 """Find the optimal sampling shares, from standard deviations or a pilot."""
 
 import argparse
-import re
 
 from bai_verify.cli.table_options import (
     FILE_HELP,
@@ -24,8 +23,6 @@ _PLAN = ("budget", "target_error")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    # Take "-1,2" as a value, as Python 3.14 does, so that its error names the number.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
     parser.add_argument("file", nargs="?", metavar="FILE", help=f"a pilot: {FILE_HELP}")
     parser.add_argument("--best", metavar="ARM", help="the best arm, if it is known")
     parser.add_argument("--floor", metavar="LIST", help="the least share: one, or one per arm")

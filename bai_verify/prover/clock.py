@@ -1,4 +1,8 @@
-"""A time allowance that can be shared out."""
+"""The time for a whole argument, shared out among its many questions to the scalar prover.
+
+Unlike a `Budget`, which interrupts one search, it remembers whether any share ran out. That is
+what tells a time-out from a changed verdict.
+"""
 
 import time
 

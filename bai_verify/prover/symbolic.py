@@ -124,6 +124,9 @@ def _number(expr: Any) -> Node:
         size = max(abs(expr.p), expr.q).bit_length() * 0.30103
     if size > MAX_DIGITS:
         raise InputError(f"a number passes the limit of {MAX_DIGITS} digits")
+    # Python's 1/3 has become 0.333333333333333 by now, and could refute a tight true claim.
+    if expr.is_Float and len(str(expr).partition("e")[0].replace(".", "").strip("-0")) > 12:
+        raise InputError(f"the float {expr} looks rounded; write it exactly, as Rational(1, 3)")
     return num(Fraction(str(expr)) if expr.is_Float else Fraction(expr.p, expr.q))
 
 

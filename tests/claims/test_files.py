@@ -67,7 +67,7 @@ def test_every_kind_in_toml(cli, write):
 
 
 def test_a_file_saved_on_windows(cli, tmp_path):
-    path = tmp_path / "w.claims.toml"
+    path = tmp_path / "W.claims.TOML"
     path.write_bytes(b"\xef\xbb\xbf" + claim("a", "x² ≥ 0").replace("\n", "\r\n").encode())
     assert cli("check", path).code == 0
 
@@ -149,6 +149,7 @@ def test_show_gives_one_claim_with_its_steps(cli, write):
     ("goal", "code", "verdict"),
     [
         ("log(x) <= x - 1", 0, "proved"),
+        ("-x<0", 0, "proved"),
         ("log(x) < x - 1", 1, "refuted"),
         ("1/(x - 1) != 0", 1, "ill-posed"),
     ],

@@ -59,6 +59,7 @@ def test_sympy_is_read_exactly(expr, text):
         sympy.And(x, y),
         x + sympy.Symbol("x", positive=True),
         sympy.Float(10) ** 99999,
+        sympy.Float(1 / 3),
     ],
     ids=str,
 )
