@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.special import log_ndtr
 
 from bai_verify.bandit.limits import Limit
 from bai_verify.bandit.rewards import Floats
@@ -19,6 +20,7 @@ from bai_verify.bandit.rules import Moments, Rules
 # it. A dearer entry must leave the whole path at least MARGIN dearer than the direct one.
 UNSEEN, SLACK, MARGIN = 8.0, 1.0, 3.0
 PROPOSALS = 12
+OVERLOOKED = 0.25  # of the error, by a count that runs about four times too high
 
 
 def _both_signs(sizes: Floats) -> Floats:
@@ -57,6 +59,9 @@ class Search:
         found: list[Detour] = []
         for context, arm in np.ndindex(self._family.mean.shape):
             found += self._withhold(context, arm)
+        if len(self._probs) > 1:
+            unseen = [self._overlook(*cell) for cell in np.ndindex(self._family.mean.shape)]
+            self.safe &= sum(unseen) <= OVERLOOKED
         self.detours = sorted(found, key=lambda detour: detour.cost)[:PROPOSALS]
         for arm in range(rules.arms if rules.strategy.adaptive else 0):
             self._misjudge(arm)
@@ -161,6 +166,46 @@ class Search:
             )
             found.append(detour)
         return found
+
+    def _overlook(self, context: int, arm: int) -> float:
+        """The opening misses a cell, whose scores then use its arm's mean in the other contexts.
+
+        Such paths are many and alike, so this also returns what the unseen ones add to the error,
+        as a share of it.
+        """
+        rules, limit, family = self._rules, self._limit, self._family
+        share, elsewhere = self._probs[context], np.arange(len(self._probs)) != context
+        probs = self._probs[elsewhere]
+        pooled = np.average(limit.scoring.centre[elsewhere], axis=0, weights=probs)
+        misses = np.abs(limit.scoring.centre[context] - pooled)
+        weights = limit.weights[context]
+        if rules.strategy.adaptive:
+            variance = family.sd[context] ** 2
+            variance[arm] = np.average(family.sd[elsewhere, arm] ** 2, weights=probs)
+            weights = self._weights(variance, np.full(rules.arms, rules.budget), 0.0)
+        if rules.batched:
+            weights = np.minimum(weights, 1 / rules.arms)
+        # Each visit that passes the arm by scores the miss, and its first draw pays some back.
+        # `both`: a second arm was missed too, and is drawn at once.
+        visits = np.unique(np.geomspace(1, limit.rounds + 1, 60).round())
+        both = np.array([[0.0], [1.0]])
+        jolts, expected = misses * (1 / weights - 1), share * limit.rounds
+        gain = np.abs(visits * misses[arm] - jolts[arm] * (visits < expected))
+        gain = gain + both * np.delete(jolts, arm).max()
+        frequent = np.maximum(visits, expected)
+        entry = (
+            (1 + both) * (rules.forced // rules.arms) * -math.log(probs.sum())
+            - visits * math.log1p(-min(weights[arm], 1 - 1e-12))
+            + frequent * (np.log(frequent / expected) - 1)
+            + expected
+        )
+        rivals = limit.rivals if arm == limit.scoring.best else [arm]
+        leads = np.maximum(self._leads[rivals] - gain[..., None], 0)
+        finish = (leads**2 / (2 * self._variances[rivals])).min(axis=-1)
+        self._judge(entry, entry + finish - self._direct)
+        ratio = log_ndtr(-np.sqrt(2 * finish)) - log_ndtr(-math.sqrt(2 * self._direct))
+        added = np.maximum(np.exp(np.minimum(ratio - entry, 0)) - np.exp(-entry), 0)
+        return float((added * np.gradient(visits))[entry >= UNSEEN].sum())
 
     def _misjudge(self, arm: int) -> None:
         """An arm's first draws have the wrong spread, so the allocation is off until it fades."""

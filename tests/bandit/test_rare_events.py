@@ -15,11 +15,18 @@ from bai_verify.montecarlo import FALSE_ALARM, clopper_pearson, normal_threshold
 TWO = {"mean": [0.4, 0], "sd": [1, 3]}
 ORACLE = {"name": "oracle-aipw"}
 STARVED = {"name": "rs-aipw-printed", "variance_clip": 1e4}
+FIXED_AIPW = {"name": "fixed", "weights": [0.5, 0.5], "recommend": "aipw"}
 CONTEXTS = {
     "context_probs": [0.7, 0.3],
     "mean": [[2, 1, 1], [3, 4, 2]],
     "sd": [[1, 2, 1], [3, 1, 1]],
 }
+
+
+def offset(share, size):
+    """One gap in two contexts, the second of which adds `size` to every reward."""
+    mean = [[0.5, 0], [size + 0.5, size]]
+    return {"mean": mean, "sd": [[1, 1]] * 2, "context_probs": [1 - share, share]}
 
 
 def measure(budget, rewards, strategy, **options):
@@ -147,6 +154,9 @@ def test_a_starved_design_is_bounded_beyond_plain_runs():
         (600, {"mean": [0.5, 0], "sd": [1, 1]}, STARVED | {"variance_clip": 100}, "early draws"),
         (10**6, TWO, {}, "early draws"),
         (2000, {"mean": [0.5, 0, 0], "sd": [1, 2, 1]}, {"first_stage": 0.05}, "early draws"),
+        (1000, offset(1e-7, 1000), FIXED_AIPW, "early draws"),
+        (1000, offset(1e-12, 1e6), {}, "early draws"),
+        (324, offset(0.5, 20), {}, "early draws"),
         (6000, {"mean": [0.5, 0], "sd": [1, 2]}, {"recommend": "ipw"}, "which arms"),
         (450, {"family": "bernoulli", "mean": [0.12, 0.03]}, {}, "skewed"),
         (284, {"mean": [1, 0], "sd": [1, 1]}, {}, "gaps are too large"),
@@ -155,6 +165,13 @@ def test_a_starved_design_is_bounded_beyond_plain_runs():
 def test_doubts(budget, rewards, strategy, words):
     design = BestArmDesign(budget=budget, rewards=rewards, strategy=strategy)
     assert words in Subject(design).sampler(budget).mixture().doubt
+
+
+def test_a_context_that_the_opening_misses_is_not_overlooked():
+    # It arises in 1e-4 of the runs, and then decides the winner. Shifted means alone give 3e-15.
+    rung = measure(1000, offset(1e-7, 1000), FIXED_AIPW, runs=6000)
+    assert not rung.reliable and rung.error > 5e-5
+    assert measure(1000, offset(0.3, 1), {}, runs=10_000).method == "importance"
 
 
 @pytest.mark.parametrize("index", [0.2, 0.9])
