@@ -9,13 +9,13 @@ import numpy as np
 
 from bai_verify.allocation import allocate
 from bai_verify.allocation.solve import NEGLIGIBLE_LOSS
-from bai_verify.allocation.wrong_arm import budget_for
 from bai_verify.audit import best_arm_formulas as formulas
+from bai_verify.audit.best_arm_error import error_rule, predicted_error
 from bai_verify.audit.best_arm_profile import ELIMINATING, Change, first_that_passes, profile_of
 from bai_verify.audit.best_arm_starvation import starvation_rule
 from bai_verify.audit.rules import Audit, Rule, Status
 from bai_verify.bandit.design import MAX_BUDGET, BestArmDesign
-from bai_verify.bandit.theory import log_predicted_error, rates_of
+from bai_verify.bandit.theory import rates_of
 from bai_verify.errors import InputError
 from bai_verify.montecarlo import check_count
 
@@ -42,20 +42,14 @@ def audit_best_arm(design: BestArmDesign, *, seed: int = 0, target_error: float 
             "extra_samples": _samples_lost(design),
             "extra_samples_known_best": _samples_lost(design, design.best),
         }
-    needed = _budget_needed(design, target_error)
-    rules.append(_error(design, target_error, needed, trusted=starvation.status != "fail"))
+    error, needed = error_rule(design, target_error, seed, trusted=starvation.status != "fail")
+    rules.append(error)
     quantities |= {
         "predicted_error": [predicted_error(design, budget) for budget in design.budget],
         "target_error": target_error,
         "budget_needed": needed,
     }
     return Audit(tuple(rules), quantities)
-
-
-def predicted_error(design: BestArmDesign, budget: int) -> float | None:
-    """The normal approximation at the limiting allocation, if the strategy has one."""
-    log_error = log_predicted_error(design, budget)
-    return None if log_error is None else math.exp(log_error)
 
 
 def _status(passes: bool) -> Status:
@@ -272,37 +266,4 @@ def _small_gap(design: BestArmDesign) -> Iterator[Rule]:
         claim="kato2023/bernoulli-small-gap",
         required=RATE_TOLERANCE,
         actual=departure,
-    )
-
-
-def _budget_needed(design: BestArmDesign, target: float) -> float | None:
-    if predicted_error(design, max(design.budget)) is None:
-        return None
-    # A budget that ends within the burn-in is spent in another way, so start beyond it.
-    strategy = design.strategy
-    least = design.arms * (2 * strategy.burn_in if strategy.name == "rs-aipw" else 1)
-    least = min(least, MAX_BUDGET)
-    return budget_for(target, lambda T: predicted_error(design, T) or 0.0, least) or math.inf
-
-
-def _error(design: BestArmDesign, target: float, needed: float | None, *, trusted: bool) -> Rule:
-    rule = partial(Rule, id="error", claim="kato2023/oracle-error", required=target)
-    budget = max(design.budget)
-    error = predicted_error(design, budget)
-    if error is None or needed is None:
-        message = "No formula predicts this strategy's error; measure it with simulate."
-        return rule(status="warn", message=message)
-    enough = f"a budget of {needed:,}" if needed < math.inf else f"no budget up to {MAX_BUDGET:g}"
-    size = f"{error:.3g}" if error > 0 else "under 1e-300"
-    message = (
-        f"At T = {budget:,} the normal approximation puts the chance of the wrong arm at {size}; "
-        f"{enough} brings it to {target:g}."
-    )
-    if not trusted:
-        message += " These figures assume that no arm starves, and can be far too hopeful."
-    return rule(
-        status=_status(trusted and error <= target),
-        message=message,
-        actual=error,
-        change={"budget": needed} if trusted and error > target and needed < math.inf else {},
     )

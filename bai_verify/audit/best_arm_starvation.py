@@ -34,13 +34,17 @@ _rule = partial(Rule, id="starvation", claim="kato2023/clip-size")
 
 
 @dataclass(frozen=True)
-class _Trial:
+class Trial:
     """Plain runs of a design at one budget."""
 
     budget: int
     runs: int
     starved: int
     errors: int
+
+    @property
+    def error(self) -> float:
+        return self.errors / self.runs
 
     def limits(self, count: int) -> tuple[float, float]:
         return clopper_pearson(count, self.runs, alpha=FALSE_ALARM)
@@ -78,22 +82,22 @@ def _judge(design: BestArmDesign, seed: int) -> Rule:
 
 
 def _judge_at(design: BestArmDesign, budget: int, seed: int) -> Rule:
-    trial = _simulate(design, budget, seed)
+    trial = quick_trial(design, budget, seed)
     least_starved, least_error = trial.limits(trial.starved)[0], trial.limits(trial.errors)[0]
     required, actual = TOLERATED, trial.starved / trial.runs
     doubtful = actual > required
     message = (
         f"Of {trial.runs:,} runs at T = {trial.budget:,}, {actual:.1%} gave some arm under a tenth "
-        f"of its due draws and {trial.errors / trial.runs:.1%} chose the wrong arm"
+        f"of its due draws and {trial.error:.1%} chose the wrong arm"
     )
     if design.strategy.name == "rs-aipw-printed":
         # The same design with burn-in and mixing tells starvation from a problem that is just hard.
-        control = _simulate(changed(design, {"strategy.name": "rs-aipw"}), trial.budget, seed)
+        control = quick_trial(changed(design, {"strategy.name": "rs-aipw"}), trial.budget, seed)
         attainable = control.limits(control.errors)[1]
         shown = least_starved > RUINOUS or least_error > HARM * attainable
         if not doubtful and least_error > attainable:  # the error alone gives it away
-            required, actual, doubtful = attainable, trial.errors / trial.runs, True
-        message += f", against {control.errors / control.runs:.1%} with burn-in and mixing."
+            required, actual, doubtful = attainable, trial.error, True
+        message += f", against {control.error:.1%} with burn-in and mixing."
         if shown or doubtful:
             message += _cause(design)
     else:
@@ -122,7 +126,15 @@ def _cause(design: BestArmDesign) -> str:
     )
 
 
-def _simulate(design: BestArmDesign, budget: int, seed: int) -> _Trial:
+def whole_budget_fits(design: BestArmDesign, budget: int) -> bool:
+    """Whether `quick_trial` can play this design to the end of this budget."""
+    if design.means.size > MAX_CELLS:
+        return False
+    return _SECONDS / Subject(design).sampler(budget).seconds >= _LEAST_RUNS
+
+
+def quick_trial(design: BestArmDesign, budget: int, seed: int) -> Trial:
+    """About a second of runs, with the budget shortened if too few would fit."""
     subject = Subject(design)
     affordable = _SECONDS / subject.sampler(budget).seconds
     if affordable < _LEAST_RUNS:
@@ -133,7 +145,7 @@ def _simulate(design: BestArmDesign, budget: int, seed: int) -> _Trial:
     drawn = sample.counts.reshape(runs, -1, design.arms).sum(axis=1)
     due = budget * design.context_probs @ profile_of(design, budget).shares
     starved = ((drawn < STARVED_BELOW * due) & (due >= _LEAST_DUE)).any(axis=1)
-    return _Trial(budget, runs, int(starved.sum()), int((sample.recommended != design.best).sum()))
+    return Trial(budget, runs, int(starved.sum()), int((sample.recommended != design.best).sum()))
 
 
 def _fixed_in_advance(design: BestArmDesign) -> Rule:

@@ -92,6 +92,18 @@ def test_the_oracle_error_and_its_budget():
         audit_best_arm(design(TWO_ARMS), target_error=math.nan)
 
 
+def test_a_hopeful_normal_approximation_is_overruled():
+    # Forty contexts' means have to be learnt, which the approximation does not allow for.
+    mean = [[3 * (x % 2) + 0.25, 3 * (x % 2)] for x in range(40)]
+    rewards = {"mean": mean, "sd": [[1, 1]] * 40, "context_probs": [0.025] * 40}
+    hopeful = design(rewards, 200, name="fixed", weights=[0.5, 0.5], recommend="aipw")
+    audit = audit_best_arm(hopeful)
+    rule = audit.rule("error")
+    assert audit.quantities["predicted_error"][0] < 0.05 < 0.1 < rule.actual
+    assert (rule.status, rule.change) == ("warn", {"budget": audit.quantities["budget_needed"]})
+    assert audit_best_arm(changed(hopeful, rule.change)).rule("error").status == "pass"
+
+
 def test_samples_lost_by_the_papers_allocation_and_by_a_first_stage():
     rewards = {"mean": [1, 0, 0], "sd": [3, 2**0.5, 2**0.5]}
     rule = audit_best_arm(design(rewards, name="oracle-aipw")).rule("allocation")
