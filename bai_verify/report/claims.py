@@ -17,6 +17,11 @@ from bai_verify.prover.problem import Verdict
 from bai_verify.report.document import Block, Facts, Heading, Report, Table, Text, Tone
 from bai_verify.report.terminal import printable, show
 
+KEY = (
+    "Each title states what is claimed, true or not. Proved and refuted rest on exact reasoning; "
+    "supported and contradicted on numerical evidence only. A scope says how much of the printed "
+    "result was checked."
+)
 _FINDINGS = {
     "statement": "The statement fails",
     "step": "A step of the proof fails",

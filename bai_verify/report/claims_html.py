@@ -16,10 +16,6 @@ from bai_verify.report.mathml import mathml
 from bai_verify.report.page import asset, block_html, cell_html, definitions, escape, page, table
 
 _OWN = "(no paper)"
-_KEY = (
-    "Proved and refuted rest on exact reasoning. Supported and contradicted rest on numerical "
-    "evidence only. A claim's scope says how much of the printed result it covers."
-)
 
 
 def _line(line: Line) -> tuple[str, str]:
@@ -101,7 +97,7 @@ class _Page:
             "What rests on what": list(self.graphs()),
         }
         sections = {heading: items for heading, items in sections.items() if items}
-        yield f'<p>{escape(words.summary(self.outcomes))}</p><p class="faint">{_KEY}</p>'
+        yield f'<p>{escape(words.summary(self.outcomes))}</p><p class="faint">{escape(words.KEY)}</p>'
         links = (
             f'<a href="#part-{number}">{heading} ({len(items)})</a>'
             for number, (heading, items) in enumerate(sections.items())

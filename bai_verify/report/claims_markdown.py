@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from bai_verify.claims.outcome import Outcome
-from bai_verify.report.claims import grouped, line_text, step_text, summary, witness_text
+from bai_verify.report.claims import KEY, grouped, line_text, step_text, summary, witness_text
 from bai_verify.report.terminal import printable
 
 
@@ -24,7 +24,7 @@ def _code(text: str) -> str:
 def findings_markdown(outcomes: Sequence[Outcome]) -> str:
     paper, *others = {outcome.claim.paper for outcome in outcomes}
     parts = [f"# Findings: {_plain(paper)}" if paper and not others else "# Findings"]
-    parts.append(summary(outcomes))
+    parts += [summary(outcomes), KEY]
     for heading, group in grouped(outcomes).items():
         parts += [f"## {heading}", *(_finding(outcome, outcomes) for outcome in group)]
     if left_open := [o for o in outcomes if o.verdict == "unknown" and o.status == "ok"]:

@@ -1,0 +1,113 @@
+"""One full run of both papers, and everything that is held against it."""
+
+from pathlib import Path
+
+import pytest
+
+from bai_verify import Claim, Limit, Minimum, Series, audit_design
+from bai_verify.claims.catalog import Catalog
+from bai_verify.claims.runner import Checker
+from bai_verify.prover.notation import to_text
+from bai_verify.prover.tree import conjuncts
+from bai_verify.report.claims import check_report, outcome_text
+from bai_verify.report.claims_html import claims_page
+from bai_verify.report.claims_markdown import findings_markdown
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+PAPERS = ("kato2023", "ngo2021")
+
+# Every entry is a textbook result. Adding one widens what the verdicts take on trust.
+CITED = {
+    "kato2023/bounded-convergence",
+    "kato2023/cesaro-means",
+    "kato2023/compactness-and-kkt",
+    "kato2023/cramer",
+    "kato2023/exponential-supermartingale",
+    "kato2023/exponential-tail-moment",
+    "kato2023/gaussian-sums",
+    "kato2023/integral-calculus",
+    "kato2023/iterated-logarithm",
+    "kato2023/stirling-lower",
+    "kato2023/weak-law",
+    "ngo2021/chi-squared-moments",
+    "ngo2021/continuity-of-probability",
+    "ngo2021/hoeffding-lemma",
+}
+
+
+@pytest.fixture(scope="module")
+def checker():
+    with Checker(Catalog()) as checker:
+        yield checker
+
+
+@pytest.fixture(scope="module")
+def outcomes(checker):
+    return checker.run(checker.catalog.select([]))
+
+
+def test_every_verdict_is_the_expected_one(outcomes):
+    assert [outcome_text(outcome) for outcome in outcomes if outcome.status != "ok"] == []
+
+
+def test_the_cited_results_are_these(outcomes):
+    assert {outcome.id for outcome in outcomes if outcome.verdict == "cited"} == CITED
+    assert {name for outcome in outcomes for name in outcome.given} == CITED
+
+
+def test_every_claim_is_placed_in_its_paper(outcomes):
+    ids = {outcome.id for outcome in outcomes}
+    for found in check_report(outcomes).data["claims"]:
+        assert found["paper"] in PAPERS and found["id"].startswith(f"{found['paper']}/")
+        assert found["label"] and found["title"] and found["evidence"]
+        assert set(found["corrects"]) <= ids
+        assert found["finding"] != "misprint" or found["reading"]
+        assert found["verdict"] != "refuted" or found["witness"] is not None
+
+
+@pytest.mark.parametrize("design", sorted((DOCS / "examples").glob("*.toml")), ids=lambda p: p.stem)
+def test_every_audit_rule_names_a_shipped_claim(outcomes, design):
+    assert {rule.claim for rule in audit_design(design).rules} <= {o.id for o in outcomes}
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_the_findings_page_is_fresh(outcomes, paper):
+    fresh = findings_markdown([outcome for outcome in outcomes if outcome.claim.paper == paper])
+    page = (DOCS / f"findings-{paper}.md").read_text(encoding="utf-8")
+    remedy = f"run: bai-verify check {paper} --markdown > docs/findings-{paper}.md"
+    assert page.splitlines() == fresh.splitlines(), remedy
+
+
+def test_the_default_page_has_its_plots_and_graphs(outcomes, checker):
+    page = claims_page(outcomes, {outcome.id: outcome for outcome in outcomes}, thorough=False)
+    for title in ("Measured exponents", "variance-proportional", "the clip C", "2SLS error"):
+        assert any(title in figure[:200] for figure in page.split("<figure")[1:])
+    assert page.count('<svg class="graph"') == len(PAPERS)
+
+
+def moved(term):
+    return f"({term})*101/100 + 1/997"
+
+
+def perturbations(claim):
+    """The claim's fields, with one side of one of its identities moved."""
+    if isinstance(claim, Claim):
+        for part in conjuncts(claim.names.parse(claim.goal, folded=True)):
+            if part.op == "==":
+                goal = f"{to_text(part.args[0])} == {moved(to_text(part.args[1]))}"
+                yield {"goal": goal, "steps": (), "witness": claim.example}
+    elif isinstance(claim, Series):
+        yield {"polynomial": moved(claim.polynomial)}
+    elif isinstance(claim, Limit | Minimum) and claim.value not in (None, "inf", "-inf"):
+        yield {"value": moved(claim.value)}
+
+
+def test_every_proved_identity_is_refuted_once_its_constants_move(outcomes, checker):
+    variants = []
+    for claim in (outcome.claim for outcome in outcomes if outcome.verdict == "proved"):
+        fields = {name: getattr(claim, name) for name in claim.model_fields_set}
+        for number, change in enumerate(perturbations(claim)):
+            variants.append(type(claim)(**{**fields, **change, "id": f"{claim.id}~{number}"}))
+    found = checker.run(checker.catalog.select(variants))
+    assert len(found) > 100
+    assert {o.id: o.evidence for o in found if o.verdict != "refuted"} == {}
