@@ -97,7 +97,8 @@ class _Page:
             "What rests on what": list(self.graphs()),
         }
         sections = {heading: items for heading, items in sections.items() if items}
-        yield f'<p>{escape(words.summary(self.outcomes))}</p><p class="faint">{escape(words.KEY)}</p>'
+        yield block_html(Text(words.summary(self.outcomes)))
+        yield block_html(Text(words.KEY, "faint"))
         links = (
             f'<a href="#part-{number}">{heading} ({len(items)})</a>'
             for number, (heading, items) in enumerate(sections.items())
