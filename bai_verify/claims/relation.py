@@ -159,7 +159,11 @@ class Claim(Argued, init=False):
     def lines(self) -> list[Line]:
         self._choice()
         self._point(self.witness, list(self._parameters()))
-        exist = ", ".join(f"{head}: {word}" for head, word in self.constants.items())
+        exist = "; ".join(
+            f"{name}: {self.declared()[name]}"
+            + f", which may depend on {', '.join(own)}" * bool(own)
+            for name, own in self._parameters().items()
+        )
         return [
             *([Line("for some", [exist])] if exist else []),
             *self.setting(),

@@ -12,6 +12,7 @@ from bai_verify.prover.statement import (
     Statement,
     compares_indices,
     free_indices,
+    settled,
     size_of,
 )
 from bai_verify.prover.tree import (
@@ -92,7 +93,7 @@ class _Writer:
         for values in each(*(range(self.shape.sizes[size_of(p)]) for p in generic)):
             at = {**self.shape.fixed, **dict(zip(generic, values, strict=True))}
             parts += [case for _, case in self.cases(self.write(condition, at))]
-        return all_of(dict.fromkeys(parts))
+        return all_of(dict.fromkeys(part for part in parts if part != TRUE))
 
     def write(self, node: Node, at: Mapping[Node, int]) -> Node:
         if node.op == "var" and node.value in self.shape.sizes:
@@ -114,7 +115,7 @@ class _Writer:
             members = range(self.shape.sizes[size_of(bound)])
             terms = [self.write(body, {**at, bound: k}) for k in members]
             return total(terms) if node.op == "Sum" else product(terms)
-        return node.with_args(self.write(arg, at) for arg in node.args)
+        return settled(node.with_args(self.write(arg, at) for arg in node.args))
 
     def cases(self, node: Node) -> Iterator[tuple[Node, Node]]:
         """The probability of each outcome that `node` can tell apart, and its form there."""

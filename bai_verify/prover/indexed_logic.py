@@ -29,6 +29,7 @@ from bai_verify.prover.statement import (
     index,
     measure,
     rename,
+    settled,
     size_of,
     summed,
 )
@@ -36,8 +37,6 @@ from bai_verify.prover.tree import (
     FALSE,
     TRUE,
     Node,
-    all_of,
-    any_of,
     app,
     conjuncts,
     negate,
@@ -276,7 +275,7 @@ class IndexedLogic:
             # Compared indices were merged when equal, so different labels are different members.
             return TRUE if (node.args[0] == node.args[1]) == (node.op == "==") else FALSE
         args = [self._with_unknowns(arg, normalise=normalise) for arg in node.args]
-        return _settled(node.with_args(args))
+        return settled(node.with_args(args))
 
     def _sign(self, node: Node) -> Domain:
         return domain_sign(node, self._statement.vars)
@@ -295,19 +294,6 @@ def _without_products(node: Node) -> Node:
 
 def _is_choice(node: Node) -> bool:
     return node.op == "If" and compares_indices(node.args[0])
-
-
-def _settled(node: Node) -> Node:
-    """Drop the parts that a comparison of indices has already decided."""
-    if node.op == "If" and node.args[0] in (TRUE, FALSE):
-        return node.args[1 if node.args[0] == TRUE else 2]
-    if node.op == "not" and node.args[0] in (TRUE, FALSE):
-        return negate(node.args[0])
-    if node.op in ("and", "or"):
-        decisive, join = (FALSE, all_of) if node.op == "and" else (TRUE, any_of)
-        rest = [arg for arg in node.args if arg not in (TRUE, FALSE)]
-        return decisive if decisive in node.args else join(rest)
-    return node
 
 
 def _coincidences(positions: list[Node]) -> Iterator[dict[Node, Node]]:

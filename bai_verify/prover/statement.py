@@ -12,7 +12,7 @@ from itertools import count
 from typing import Self
 
 from bai_verify.prover.problem import Domain, Problem
-from bai_verify.prover.tree import TRUE, Node, num, var, walk
+from bai_verify.prover.tree import FALSE, TRUE, Node, all_of, any_of, negate, num, var, walk
 
 OUTCOMES = "Ω"
 BINDERS = ("Sum", "Prod")
@@ -89,6 +89,19 @@ def assign(node: Node, values: Mapping[str, Binding]) -> Node:
         other = fresh(size_of(bound), bound)
         return node.with_args((assign(rename(body, {bound: other}), values), other))
     return node.with_args(assign(arg, values) for arg in node.args)
+
+
+def settled(node: Node) -> Node:
+    """Drop the parts that a comparison of indices has already decided."""
+    if node.op == "If" and node.args[0] in (TRUE, FALSE):
+        return node.args[1 if node.args[0] == TRUE else 2]
+    if node.op == "not" and node.args[0] in (TRUE, FALSE):
+        return negate(node.args[0])
+    if node.op in ("and", "or"):
+        decisive, join = (FALSE, all_of) if node.op == "and" else (TRUE, any_of)
+        rest = [arg for arg in node.args if arg not in (TRUE, FALSE)]
+        return decisive if decisive in node.args else join(rest)
+    return node
 
 
 def draws(node: Node, outcome: Node) -> set[Node]:

@@ -187,7 +187,8 @@ def _gist(outcome: Outcome) -> str:
     if outcome.finding == "misprint":
         parts.append(claim.reading or "")
     elif outcome.witness:
-        parts.append(f"at {witness_text(outcome.witness)}")
+        whatever = ", whatever the constants" * bool(getattr(claim, "constants", None))
+        parts.append(f"at {witness_text(outcome.witness)}{whatever}")
     elif failed:
         parts.append(f"step {failed.number} is {step_text(failed)}")
     elif not claim.title:

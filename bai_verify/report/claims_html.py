@@ -131,6 +131,7 @@ class _Page:
             parts = [
                 f"<p>{_badge(other)} {escape(other.claim.title)} {self.link(other.id)}</p>"
                 + _statement(other) * (other is mended[0])
+                + _notes(other, ("scope", "given"))
                 for other in mended
             ]
             columns += _column("Correction", "".join(parts))

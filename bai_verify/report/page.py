@@ -53,7 +53,8 @@ def page(title: str, body: Iterable[str], script: str = "") -> str:
 
 
 def report_page(report: Report) -> str:
-    return page(report.title, map(block_html, report.blocks))
+    blocks = (block for block in report.blocks if block != Heading(report.title))
+    return page(report.title, map(block_html, blocks))
 
 
 def definitions(rows: Iterable[tuple[str, str]]) -> str:
