@@ -41,31 +41,6 @@ def test_a_refuted_lemma_downgrades_a_claim_in_another_file(cli, write):
     assert "lemma, which is refuted" in found["evidence"]
 
 
-def test_every_kind_in_toml(cli, write):
-    text = """
-    [[claim]]
-    kind = "minimum"
-    id = "m"
-    objective = "x + 4/x"
-    over = { x = "positive" }
-    value = 4
-    [[claim]]
-    kind = "limit"
-    id = "l"
-    term = "log(x)/x"
-    var = "x"
-    to = inf
-    value = 0
-    [[claim]]
-    id = "c"
-    laws = { X = { "-1" = 0.1, "1" = 0.9 } }
-    goal = "E[X] == 0.8"
-    steps = ["E[X^2] == 1", { goal = "E[X] == 1", expect = "refuted" }]
-    """
-    ran = cli("check", write(text), "--json")
-    assert (ran.code, {found["verdict"] for found in ran.json["claims"]}) == (0, {"proved"})
-
-
 def test_a_file_saved_on_windows(cli, tmp_path):
     path = tmp_path / "W.claims.TOML"
     path.write_bytes(b"\xef\xbb\xbf" + claim("a", "x² ≥ 0").replace("\n", "\r\n").encode())

@@ -1,0 +1,25 @@
+"""Files as users have stored them. They must open in every release, so never edit these."""
+
+from pathlib import Path
+
+import pytest
+
+from bai_verify.designs import load_design
+from bai_verify.files import read_toml
+
+HERE = Path(__file__).parent
+
+
+def test_a_claim_file_of_every_kind(cli):
+    ran = cli("check", HERE / "kinds.toml", "--json")
+    assert (ran.code, len(ran.json["claims"])) == (0, 9)
+
+
+@pytest.mark.parametrize("name", ["best_arm.toml", "incentive.toml"])
+def test_a_design_opens_whole(name):
+    def same(loaded, stored):
+        if isinstance(stored, dict):
+            return all(same(loaded[key], value) for key, value in stored.items())
+        return loaded == stored
+
+    assert same(load_design(HERE / name).model_dump(mode="json"), read_toml(HERE / name))
