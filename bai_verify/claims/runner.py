@@ -154,7 +154,7 @@ def _in_worker(
     try:
         with pool.lend() as worker:
             reference = (file, claim.id) if file else claim
-            worker.call(START_SECONDS, _prepare, reference, _formulas(claim))
+            worker.call(START_SECONDS, _prepare, reference, _formulas(claim) if file else None)
             start = time.monotonic()
             evaluation = worker.call(context.seconds + GRACE_SECONDS, _evaluate, reference, context)
     except TimeoutError:

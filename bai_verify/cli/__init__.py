@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from bai_verify.errors import InputError
+from bai_verify.report.document import INTERRUPTED
 
 COMMANDS: tuple[str, ...] = (
     "check",
@@ -82,5 +83,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         print("bai-verify: interrupted", file=sys.stderr)
-        return 130
+        return INTERRUPTED
     return int(report.exit_code)

@@ -23,7 +23,7 @@ from bai_verify.prover.statement import (
     size_of,
     summed,
 )
-from bai_verify.prover.tree import Node, app, num, product, total, walk
+from bai_verify.prover.tree import Node, app, indicated, num, product, total, walk
 
 T = TypeVar("T")
 Monomial = frozenset[tuple[Node, int]]
@@ -78,10 +78,6 @@ def _scale(polynomial: Polynomial, factor: Fraction | int) -> Polynomial:
 def _same(i: Node, j: Node) -> Node:
     """1 if two indices agree, else 0."""
     return app("If", app("==", *sorted((i, j), key=sort_key)), 1, 0)
-
-
-def _is_indicator(node: Node) -> bool:
-    return node.op == "If" and node.args[1:] == (num(1), num(0))
 
 
 def _height(node: Node) -> int:
@@ -199,7 +195,7 @@ class Algebra:
             elif atom.op == "+" and k > 0:
                 opened.append(self._power(atom, k))
             else:
-                kept[atom] = 1 if k > 1 and _is_indicator(atom) else k
+                kept[atom] = 1 if k > 1 and indicated(atom) else k
         if exponent := _add(exponents):
             kept[app("exp", tree(exponent))] = 1
         rest = {frozenset((atom, k) for atom, k in kept.items() if k): Fraction(1)}
@@ -242,7 +238,7 @@ class Algebra:
     def _pick(self, factors: list[Node], binders: list[Node]) -> Node | None:
         """A sum of a term times Ind(i == j) over i is that term at j."""
         for factor in factors:
-            if _is_indicator(factor) and compares_indices(factor.args[0]):
+            if indicated(factor) and compares_indices(factor.args[0]):
                 for i, j in permutations(factor.args[0].args):
                     if i in binders:
                         rest = [position for position in binders if position != i]

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from bai_verify.prover.statement import OUTCOME, letter
-from bai_verify.prover.tree import RELATIONS, Node, num
+from bai_verify.prover.tree import RELATIONS, Node, indicated, num
 
 OR, AND, NOT, RELATION, SUM, PRODUCT, POWER, ATOM = range(8)
 _LEVELS = {"or": OR, "and": AND, "not": NOT, "+": SUM, "neg": SUM, "*": PRODUCT, "/": PRODUCT}
@@ -33,11 +33,6 @@ def signed(term: Node) -> tuple[bool, Node]:
     if term.op == "neg":
         return True, term.args[0]
     return (True, num(-term.value)) if term.op == "num" and term.value < 0 else (False, term)
-
-
-def indicated(node: Node) -> Node | None:
-    """The event, if `node` is its indicator."""
-    return node.args[0] if node.op == "If" and node.args[1:] == (num(1), num(0)) else None
 
 
 def to_text(node: Node, least: int = OR) -> str:

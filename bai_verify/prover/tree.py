@@ -132,6 +132,11 @@ def negate(condition: Node) -> Node:
     return Node("or" if condition.op == "and" else "and", tuple(map(negate, condition.args)))
 
 
+def indicated(node: Node) -> Node | None:
+    """The event, if `node` is its indicator."""
+    return node.args[0] if node.op == "If" and node.args[1:] == (num(1), num(0)) else None
+
+
 def conjuncts(condition: Node) -> list[Node]:
     if condition.op != "and":
         return [condition]

@@ -10,9 +10,17 @@ import numpy as np
 from bai_verify.bandit.exponent import LARGEST_ERROR
 from bai_verify.bandit.results import BestArmResult, BudgetResult
 from bai_verify.report import best_arm_plots as plots
-from bai_verify.report.document import Block, Heading, Plot, Report, Table, Text, number
+from bai_verify.report.document import (
+    INTERRUPTED,
+    Block,
+    Heading,
+    Plot,
+    Report,
+    Table,
+    Text,
+    number,
+)
 
-_INTERRUPTED = 130
 _MAX_CONTEXTS, _MAX_ARMS = 20, 10  # whose shares are shown in the terminal
 _UNITS = (("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60))
 
@@ -71,7 +79,7 @@ def best_arm_report(result: BestArmResult) -> Report:
     data = {"kind": design.kind, "seed": result.seed, "best": design.best, **_data(result)}
     data["rivals"] = [_data(rival) for rival in result.rivals]
     data["sweep"] = [_data(scaled) for scaled in result.sweep]
-    return Report(title, blocks, data, _INTERRUPTED if result.partial else 0)
+    return Report(title, blocks, data, INTERRUPTED if result.partial else 0)
 
 
 def _data(result: BestArmResult) -> dict[str, Any]:

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+INTERRUPTED = 130  # the exit code after Ctrl-C
+
 Tone = Literal["plain", "good", "warn", "bad", "faint"]
 
 

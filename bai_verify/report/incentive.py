@@ -5,12 +5,20 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from bai_verify.instrument.simulation import IncentiveResult, StageSummary
-from bai_verify.report.document import Block, Facts, Heading, Plot, Report, Table, Text, number
+from bai_verify.report.document import (
+    INTERRUPTED,
+    Block,
+    Facts,
+    Heading,
+    Plot,
+    Report,
+    Table,
+    Text,
+    number,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_INTERRUPTED = 130
 
 
 def incentive_report(result: IncentiveResult) -> Report:
@@ -54,7 +62,7 @@ def incentive_report(result: IncentiveResult) -> Report:
         "results": [_result_data(result)],
         "notes": notes,
     }
-    return Report(title, blocks, data, _INTERRUPTED if result.partial else 0)
+    return Report(title, blocks, data, INTERRUPTED if result.partial else 0)
 
 
 def _result_data(result: IncentiveResult) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from html import escape
 
 from bai_verify.prover import notation
-from bai_verify.prover.notation import ATOM, NOT, OR, POWER, PRODUCT, SUM, indicated, signed
-from bai_verify.prover.tree import RELATIONS, Node
+from bai_verify.prover.notation import ATOM, NOT, OR, POWER, PRODUCT, SUM, signed
+from bai_verify.prover.tree import RELATIONS, Node, indicated
 
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
 _FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
